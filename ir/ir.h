@@ -122,6 +122,8 @@ struct IrFunction {
     Map floating;
 };
 
+typedef VEC(IrValue *) IrValueList;
+
 #define IR_EACH_BLOCK(block, function) for (IrBlock *block = (function)->entry; block; block = block->next)
 // The body may remove or replace `value`, and insert before it.
 #define IR_EACH_VALUE(value, block)                                                                                    \
@@ -136,6 +138,9 @@ struct IrFunction {
 uint32_t ir_type_size(IrType type);
 const char *ir_type_name(IrType type);
 const char *ir_op_name(IrOp op);
+// The number of operands, or -1 if it varies.
+int ir_op_operand_count(IrOp op);
+unsigned ir_op_properties(IrOp op);
 // Whether the value has any of these IrProperty bits.
 bool ir_has_property(const IrValue *value, unsigned properties);
 
@@ -153,6 +158,21 @@ IrBlock *ir_split_block(IrValue *first);
 // Removes the block's terminator and its outgoing edges, with their phi operands.
 void ir_remove_terminator(IrBlock *block);
 uint32_t ir_predecessor_index(const IrBlock *block, const IrBlock *predecessor);
+// Adds an edge at the end of both lists. The terminator and the phis of `to` are the caller's to keep right.
+void ir_add_edge(IrBlock *from, IrBlock *to);
+// Removes the edge to a successor, with its phi operands; the last predecessor takes its place. A branch becomes a jump.
+void ir_remove_edge(IrBlock *from, IrBlock *to);
+// Puts a new block, which only jumps, on the edge. It takes the place of `from` among the predecessors of `to`.
+IrBlock *ir_split_edge(IrBlock *from, IrBlock *to);
+// Makes the edge lead to `target`, which must not be a successor yet. The phis of `to` lose their operands for it.
+// `from` becomes the last predecessor of `target`, whose phis are the caller's to extend.
+void ir_redirect_edge(IrBlock *from, IrBlock *to, IrBlock *target);
+// Makes `block` the source of the edges that leave `from`, in the same places. Terminators are left as they are.
+void ir_move_successors(IrBlock *from, IrBlock *block);
+// Removes a block with its values and outgoing edges. Its predecessors must be gone, or about to go. `next` stays valid.
+void ir_remove_block(IrBlock *block);
+// Changes the order of the function's list, which has no meaning beyond the entry being first.
+void ir_move_block_after(IrBlock *block, IrBlock *previous);
 // The number of values that stand in blocks.
 uint32_t ir_count_values(const IrFunction *function);
 
@@ -179,6 +199,13 @@ IrValue *ir_float_constant(IrFunction *function, IrType type, double number);
 IrValue *ir_parameter(IrFunction *function, uint32_t position);
 // An integer constant, sign-extended.
 int64_t ir_signed_value(const IrValue *constant);
+// Makes a value that stands nowhere yet, with a copy of `operands`.
+IrValue *ir_create_value(IrFunction *function, IrOp op, IrType type, uint64_t imm, IrValue *const *operands,
+                         uint32_t count);
+// Puts a value before `before`, or at the end of the block if that is NULL. It leaves the block that it was in.
+void ir_place_value(IrValue *value, IrBlock *block, IrValue *before);
+// The block's first value that is no phi.
+IrValue *ir_first_after_phis(const IrBlock *block);
 // Removes a value from its block. Its uses must be gone, or about to go.
 void ir_remove_value(IrValue *value);
 // Removes `value`, and makes its uses those of `replacement`.
