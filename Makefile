@@ -1,15 +1,164 @@
+# make            the compiler and the runtime library
+# make demo       installs what is missing, then runs a sample on a Vulkan device
+# make test       installs what is missing, then runs every test; docs/testing.md lists the narrower targets
+# make package, make bench, make lint, make install PREFIX=..., make clean
+#
+# Targets are named by relative paths, so the checkout's own path may hold spaces. BUILD may not.
+
 BUILD ?= build
+PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
-STRICT := -std=c11 -D_POSIX_C_SOURCE=200809L -Wall -Wextra -Wconversion -Werror -I.
+MAKEFLAGS += --no-print-directory --no-builtin-rules
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
 
-COMPILER_SOURCES := $(shell find support ir frontend-cil backend-spirv cli -name '*.c' | sort)
+export Cil2SpvBuildDir := $(abspath $(BUILD))
+export DOTNET_NOLOGO := 1
 
-$(BUILD)/bin/cil2spv: $(COMPILER_SOURCES:%.c=$(BUILD)/obj/%.o)
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $^ -lSPIRV-Tools -lstdc++ -lz -lm -o $@
+LANGUAGE := -std=c11 -D_POSIX_C_SOURCE=200809L -ffp-contract=off -I. -Isupport/include -Iruntime-vulkan/include
+WARNINGS := -Wall -Wextra -Wconversion -Werror
+SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+TEST_MACROS := -DTEST_BUILD_DIR='"$(BUILD)"'
+
+COMPONENTS := support ir frontend-cil runtime-vulkan backend-spirv cli
+sources = $(sort $(if $(wildcard $1),$(shell find $(wildcard $1) -name '*.c')))
+objects = $(patsubst %.c,$(BUILD)/$1/%.o,$2)
+
+COMPILER := $(BUILD)/bin/cil2spv
+RUNTIME := $(BUILD)/lib/libcil2spv_rt.so
+COMPILER_SOURCES := $(call sources,support ir frontend-cil backend-spirv cli)
+RUNTIME_SOURCES := $(call sources,runtime-vulkan) $(wildcard support/interface*.c)
+COMPILER_LIBRARIES := -Wl,-Bstatic -lSPIRV-Tools -lstdc++ -lz -Wl,-Bdynamic -static-libgcc -pthread -lm
+RUNTIME_LIBRARIES := -pthread -ldl -lm
+
+.DELETE_ON_ERROR:
+.PHONY: all install clean
+all: $(COMPILER) $(RUNTIME)
+
+# ---- The compiler and the runtime
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(STRICT) $(CFLAGS) -MMD -MP -c $< -o $@
+	@echo "  CC    $<"
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -fPIC -fno-semantic-interposition -MMD -MP -c $< -o $@
 
--include $(COMPILER_SOURCES:%.c=$(BUILD)/obj/%.d)
+$(COMPILER): $(call objects,obj,$(COMPILER_SOURCES))
+	@mkdir -p $(@D)
+	@echo "  LINK  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(COMPILER_LIBRARIES) -o $@
+
+$(RUNTIME): $(call objects,obj,$(RUNTIME_SOURCES)) scripts/runtime.map
+	@mkdir -p $(@D)
+	@echo "  LINK  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F),--no-undefined,--version-script=scripts/runtime.map \
+		$(filter %.o,$^) $(RUNTIME_LIBRARIES) -o $@
+
+install: all
+	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(COMPILER)
+	install -D -t "$(DESTDIR)$(PREFIX)/lib" $(RUNTIME)
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include" support/include/*.h runtime-vulkan/include/*.h
+
+clean:
+	rm -rf $(BUILD)
+
+# ---- C tests: each component's are linked with only the components that it may use
+
+USES_support := support
+USES_ir := support ir
+USES_frontend-cil := support ir frontend-cil
+USES_runtime-vulkan := runtime-vulkan
+USES_backend-spirv := support ir backend-spirv runtime-vulkan
+USES_cli := $(COMPONENTS)
+
+tested_sources = $(filter-out cli/main.c,$(call sources,$(USES_$1)) $(wildcard support/interface*.c))
+
+$(BUILD)/sanitized/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "  CC    $< (sanitized)"
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(SANITIZE) $(TEST_MACROS) -MMD -MP -c $< -o $@
+
+# A test's rules.mk adds the files that it reads as prerequisites of test-<component>.
+define component_tests
+.PHONY: test-$1
+test-$1: $(BUILD)/tests/test-$1
+	$(BUILD)/tests/test-$1 $$(TEST_FLAGS)
+
+$(BUILD)/tests/test-$1: $(call objects,sanitized,$(sort $(wildcard tests/$1/*.c) $(call tested_sources,$1)))
+	@mkdir -p $$(@D)
+	@echo "  LINK  $$@"
+	@$(CC) $(SANITIZE) $$(filter %.o,$$^) -lcriterion -lSPIRV-Tools -lstdc++ -lz $(RUNTIME_LIBRARIES) -o $$@
+endef
+$(foreach component,$(COMPONENTS),$(eval $(call component_tests,$(component))))
+
+# ---- .NET
+
+SOLUTION := cil2spv.slnx
+DOTNET_BUILD := dotnet build --verbosity quiet
+dotnet_program = $(BUILD)/dotnet/bin/$1/release/$1.dll
+
+.PHONY: solution test-dotnet test-samples demo bench
+solution: all
+	$(DOTNET_BUILD) -c Release $(SOLUTION)
+
+test-dotnet: solution
+	$(DOTNET_BUILD) -c Debug tests/dotnet/Cil2Spv.Language.Tests
+	scripts/each-driver scripts/test-dotnet
+
+test-samples: solution
+	CIL2SPV_DEVICE=$(DEVICE) dotnet $(call dotnet_program,FSharpSample)
+	CIL2SPV_DEVICE=$(DEVICE) dotnet $(call dotnet_program,Mandelbrot) $(BUILD)/mandelbrot.png
+
+# Naming a device makes it an error to have none, where the library would use the CPU.
+DEVICE := "$${CIL2SPV_DEVICE:-vulkan}"
+
+demo:
+	@scripts/setup build
+	@$(MAKE) all
+	$(DOTNET_BUILD) -c Release samples/mandelbrot
+	CIL2SPV_DEVICE=$(DEVICE) dotnet $(call dotnet_program,Mandelbrot) $(BUILD)/mandelbrot.png
+
+bench: all
+	$(DOTNET_BUILD) -c Release bench/Bench.csproj
+	CIL2SPV_DEVICE=$(DEVICE) dotnet $(call dotnet_program,Bench) $(ROWS)
+
+# ---- Everything
+
+# One step after another: two .NET builds at once would write the same files.
+.PHONY: test
+test:
+	@scripts/setup test
+	@$(MAKE) all $(COMPONENTS:%=$(BUILD)/tests/test-%)
+	@$(MAKE) test-support test-ir
+	@$(MAKE) test-frontend-cil
+	@scripts/each-driver $(MAKE) test-runtime-vulkan
+	@scripts/each-driver $(MAKE) test-backend-spirv
+	@scripts/each-driver $(MAKE) test-cli
+	@$(MAKE) test-dotnet test-samples
+	@$(MAKE) test-differential
+
+# ---- Lint
+
+C_FILES := $(sort $(shell find $(wildcard $(COMPONENTS) tests samples bench) -name '*.[ch]'))
+
+.PHONY: lint lint-format lint-tidy lint-dotnet
+lint: lint-format lint-tidy lint-dotnet
+
+lint-format:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+
+$(BUILD)/tidy/%.ok: %.c .clang-tidy
+	@mkdir -p $(@D)
+	@echo "  TIDY  $<"
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(TEST_MACROS) -fno-caret-diagnostics
+	@$(CC) $(LANGUAGE) $(TEST_MACROS) -MM -MP -MT $@ -MF $(@:.ok=.d) $<
+	@touch $@
+
+lint-dotnet: solution
+	dotnet format whitespace --folder --include dotnet/ tests/ samples/ bench/ --verify-no-changes
+	Configuration=Release dotnet format style $(SOLUTION) --no-restore --verify-no-changes
+
+-include $(wildcard tests/*/rules.mk dotnet/package.mk)
+-include $(wildcard $(foreach kind,obj sanitized tidy,$(patsubst %.c,$(BUILD)/$(kind)/%.d,$(filter %.c,$(C_FILES)))))
