@@ -39,15 +39,3 @@ internal static class Hardware
 
     public static float Cos(float x) => MathF.Cos(x);
 }
-
-/// <summary>Mirrors <c>c2s_trait</c>.</summary>
-internal enum Trait
-{
-    CutsLoops,
-    ExactDivide32,
-    ExactDivide64,
-    ExactSqrt32,
-    ExactSqrt64,
-    FusedFma32,
-    FusedFma64,
-}
