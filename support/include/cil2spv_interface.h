@@ -33,9 +33,10 @@ typedef struct c2s_path {
 // ---- Buffers: memory that the kernel addresses.
 //
 // Objects that no fixed path reaches, or whose fields the kernel writes, travel in columns. The host numbers the
-// objects of each family from 0: a family is a topmost class below System.Object with all its subclasses, or one
-// array type. It finds them from the C2S_ARGUMENT_REFERENCE arguments, through the references in buffers. There and in
-// those arguments, a reference is 0 for null and otherwise C2S_REFERENCE(its type's id, its number).
+// objects of each family from 0: a family is a topmost class below System.Object with all its subclasses; all arrays,
+// strings and GpuBuffers together are one more. It finds them from the C2S_ARGUMENT_REFERENCE arguments, through the
+// references in buffers. There and in those arguments, a reference is 0 for null and otherwise C2S_REFERENCE(its type's
+// id, its number).
 
 #define C2S_REFERENCE(type_id, number) (UINT64_C(1) << 62 | (uint64_t)(type_id) << 32 | (uint64_t)(number))
 
@@ -43,14 +44,18 @@ typedef enum c2s_buffer_kind {
     C2S_BUFFER_ELEMENTS, // of the array, span, string or GpuBuffer at `path`
     C2S_BUFFER_VARIABLE, // the static field at `path`, as one element
     C2S_BUFFER_COLUMN,   // field `name` of every `owner`, by number
-    C2S_BUFFER_HEADERS,  // a c2s_array_header for every array, string or GpuBuffer of type `owner`, by number
-    C2S_BUFFER_POOL,     // the elements of every array or string of type `owner`, each aligned like the buffer
+    C2S_BUFFER_HEADERS,  // a c2s_array_header for every array, string and GpuBuffer, by number
+    // The elements of every array or string whose elements have `element_size` bytes, each array aligned to 16.
+    // Elements that are or hold references go to the second kind of pool, all others to the first.
+    C2S_BUFFER_POOL,
+    C2S_BUFFER_REFERENCE_POOL,
+    C2S_BUFFER_DEVICE_POOL, // empty; its accesses stand for those to every numbered GpuBuffer
 } c2s_buffer_kind;
 
 typedef struct c2s_array_header {
-    uint64_t start;  // a byte offset into the pool; for a GpuBuffer, its device address, and the pool is empty
+    uint64_t start;  // a byte offset into its pool, if that exists; for a GpuBuffer, its device address
     uint64_t length; // in elements
-    uint32_t dimensions[4];
+    uint32_t rank, dimensions[5];
 } c2s_array_header;
 
 typedef enum c2s_access_flag {
