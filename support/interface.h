@@ -27,5 +27,5 @@ const char *interface_validate(const c2s_interface *interface);
 // Writes one JSON object and a newline. The interface must be valid.
 void interface_write_json(const c2s_interface *interface, FILE *file);
 
-// The index of the first instruction after a module's entry points and execution modes.
-size_t interface_skip_preamble(const uint32_t *words, size_t word_count);
+// Continues a checksum, which starts as 0. A change within one 8-byte word always changes the result.
+uint64_t interface_checksum(uint64_t checksum, const void *bytes, size_t size);
