@@ -98,7 +98,7 @@ static uint32_t count_carried_operands(const IrValue *value) {
     case IR_SHL:
     case IR_LSHR: return 1;
     case IR_CALL:
-    case IR_INVOKE: return value->type == IR_PTR && value->operand_count > 0;
+    case IR_INVOKE: return value->callee->is_pure && value->type == IR_PTR && value->operand_count > 0;
     case IR_SEXT: return 0;
     default: return value->type == IR_I64 && ir_has_property(value, IR_PURE | IR_PARTIAL) ? value->operand_count : 0;
     }

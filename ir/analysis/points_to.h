@@ -2,17 +2,17 @@
 // fields within an alloc. It follows pointers through offsets, selects, phis, allocs and integer arithmetic.
 //
 // What is loaded from memory other than an alloc, and an integer of no known origin that is cast to a ptr, point to
-// the unknown root. The result of a call points wherever its first operand does, and wherever what is stored there
-// does. Null points nowhere.
+// the unknown root. The result of a pure call points wherever its first operand does, and wherever what is stored
+// there does. Other calls are ignored. Null points nowhere.
 #pragma once
 
 #include "ir/ir.h"
 
 typedef enum IrRootKind {
     IR_ROOT_UNKNOWN,  // device memory or a handle; always root 0, and has no value
-    IR_ROOT_ALLOC,    //
+    IR_ROOT_ALLOC,    // memory of the work item
     IR_ROOT_ARGUMENT, // an `argument` or `param` of type ptr: a buffer's address, or a handle
-    IR_ROOT_DATA,     //
+    IR_ROOT_DATA,     // constant bytes
     IR_ROOT_HANDLE,   // a constant other than null, an `exception` or a `caught`
 } IrRootKind;
 
