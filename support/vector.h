@@ -31,7 +31,7 @@ void *vector_reserve(Arena *arena, void *items, uint32_t count, uint32_t *capaci
 
 // Visits a pointer to each item. The vector must not grow meanwhile.
 #define VEC_EACH(item, vector)                                                                                         \
-    for (__typeof__((vector).items) item = (vector).items; item && item < (vector).items + (vector).count; item++)
+    for (__typeof__(&*(vector).items) item = (vector).items; item && item < (vector).items + (vector).count; item++)
 
 // Text under construction; `items` is zero-terminated once anything has been appended.
 typedef VEC(char) Text;
