@@ -1,0 +1,123 @@
+using System.Numerics;
+
+namespace Cil2Spv.Device;
+
+/// <summary>The members of <see cref="MathF"/> that the CLR takes from the C library or the processor.</summary>
+[Replaces("System.MathF")]
+internal static class MathFStandIns
+{
+    public static float Sin(float x) =>
+        Hardware.IsFastMath ? Hardware.Sin(x) : Angle<float>.FromRadians(new(x)).Sin.Value;
+
+    public static float Cos(float x) =>
+        Hardware.IsFastMath ? Hardware.Cos(x) : Angle<float>.FromRadians(new(x)).Cos.Value;
+
+    public static float Tan(float x) =>
+        Hardware.IsFastMath ? Hardware.Divide(Sin(x), Cos(x)) : Angle<float>.FromRadians(new(x)).Tan.Value;
+
+    public static (float Sin, float Cos) SinCos(float x)
+    {
+        if (Hardware.IsFastMath)
+        {
+            return (Sin(x), Cos(x));
+        }
+        var angle = Angle<float>.FromRadians(new(x));
+        return (angle.Sin.Value, angle.Cos.Value);
+    }
+
+    public static float Asin(float x) => Arc<float>.Asin(new(x)).Radians.Value;
+
+    public static float Acos(float x) => Arc<float>.Acos(new(x)).Radians.Value;
+
+    public static float Atan(float x) => Arc<float>.Atan(new(x)).Radians.Value;
+
+    public static float Atan2(float y, float x) => Arc<float>.Atan2(new(y), new(x)).Radians.Value;
+
+    public static float Sinh(float x) => Hyperbolic<float>.Sinh(new(x)).Value;
+
+    public static float Cosh(float x) => Hyperbolic<float>.Cosh(new(x)).Value;
+
+    public static float Tanh(float x) => Hyperbolic<float>.Tanh(new(x)).Value;
+
+    public static float Asinh(float x) => Hyperbolic<float>.Asinh(new(x)).Value;
+
+    public static float Acosh(float x) => Hyperbolic<float>.Acosh(new(x)).Value;
+
+    public static float Atanh(float x) => Hyperbolic<float>.Atanh(new(x)).Value;
+
+    public static float Exp(float x) =>
+        Hardware.IsFastMath ? Hardware.Exp2(x * 1.442695f) : Exponential<float>.Exp(new Real<float>(x)).Value;
+
+    public static float Log(float x) =>
+        Hardware.IsFastMath ? Hardware.Log2(x) * 0.6931472f : new Logarithm<float>(new Real<float>(x)).Natural.Value;
+
+    public static float Log(float x, float newBase) => Hardware.IsFastMath
+        ? Hardware.Divide(Hardware.Log2(x), Hardware.Log2(newBase))
+        : Logarithm<float>.InBase(new(x), new(newBase)).Value;
+
+    public static float Log2(float x) =>
+        Hardware.IsFastMath ? Hardware.Log2(x) : new Logarithm<float>(new Real<float>(x)).Base2.Value;
+
+    public static float Log10(float x) =>
+        Hardware.IsFastMath ? Hardware.Log2(x) * 0.30103f : new Logarithm<float>(new Real<float>(x)).Base10.Value;
+
+    public static float Pow(float x, float y) => Powers<float>.Pow(new(x), new(y)).Value;
+
+    public static float Cbrt(float x) => Powers<float>.Cbrt(new(x)).Value;
+
+    public static float ReciprocalEstimate(float x) => 1 / x;
+
+    public static float ReciprocalSqrtEstimate(float x) => Hardware.IsFastMath
+        ? Hardware.InverseSqrt(x)
+        : x > 0 & x < float.PositiveInfinity ? Hardware.InverseSqrt(x) : 1 / MathF.Sqrt(x);
+}
+
+/// <summary>The members of <see cref="float"/> whose own IL is a placeholder, needs double or loses accuracy.</summary>
+[Replaces("System.Single")]
+internal static class SingleStandIns
+{
+    public static float Exp2(float x) =>
+        Hardware.IsFastMath ? Hardware.Exp2(x) : Exponential<float>.Exp(Wide<float>.Ln2 * new Real<float>(x)).Value;
+
+    public static float Exp10(float x) => Hardware.IsFastMath
+        ? Hardware.Exp2(x * 3.321928f)
+        : Exponential<float>.Exp(Wide<float>.Ln10 * new Real<float>(x)).Value;
+
+    public static float ExpM1(float x) => Exponential<float>.ExpM1(new(new(x), 0)).Value;
+
+    public static float Exp2M1(float x) => Exponential<float>.ExpM1(Wide<float>.Ln2 * new Real<float>(x)).Value;
+
+    public static float Exp10M1(float x) => Exponential<float>.ExpM1(Wide<float>.Ln10 * new Real<float>(x)).Value;
+
+    public static float LogP1(float x) => Logarithm<float>.OfOnePlus(new(x)).Natural.Value;
+
+    public static float Log2P1(float x) => Logarithm<float>.OfOnePlus(new(x)).Base2.Value;
+
+    public static float Log10P1(float x) => Logarithm<float>.OfOnePlus(new(x)).Base10.Value;
+
+    public static float AsinPi(float x) => Arc<float>.Asin(new(x)).HalfTurns.Value;
+
+    public static float AcosPi(float x) => Arc<float>.Acos(new(x)).HalfTurns.Value;
+
+    public static float AtanPi(float x) => Arc<float>.Atan(new(x)).HalfTurns.Value;
+
+    public static float Atan2Pi(float y, float x) => Arc<float>.Atan2(new(y), new(x)).HalfTurns.Value;
+
+    public static float SinPi(float x) => Angle<float>.SinCosPi(x).Sin.Value;
+
+    public static float CosPi(float x) => Angle<float>.SinCosPi(x).Cos.Value;
+
+    public static (float SinPi, float CosPi) SinCosPi(float x) => (SinPi(x), CosPi(x));
+
+    public static float TanPi(float x) => Angle<float>.TanPi(x).Value;
+
+    public static float Hypot(float x, float y) => Powers<float>.Hypot(x, y).Value;
+
+    public static float RootN(float x, int n) => Powers<float>.RootN(new(x), n).Value;
+
+    public static float MultiplyAddEstimate(float left, float right, float addend) =>
+        Hardware.MultiplyAdd(left, right, addend);
+
+    public static TInteger ConvertToIntegerNative<TInteger>(float value)
+        where TInteger : IBinaryInteger<TInteger> => TInteger.CreateSaturating(value);
+}
