@@ -1,0 +1,55 @@
+// The differential tester: random methods must give the CLR's answers and exceptions at every stage.
+using System.Collections.Concurrent;
+using System.Diagnostics;
+using Differential;
+using Differential.Generator;
+
+const int BatchSize = 60, EnoughFailures = 5;
+
+if (Options.Parse(args) is not Options options)
+{
+    Console.Error.WriteLine(Options.Usage);
+    return 2;
+}
+
+Environment.SetEnvironmentVariable("MESA_SHADER_CACHE_DISABLE", "true"); // no shader is ever seen twice
+var clock = Stopwatch.StartNew();
+var pipeline = new Pipeline(options.Compiler, options.Interpreter);
+var failures = new ConcurrentQueue<Failure>();
+int done = 0;
+
+int[][] batches = [.. Enumerable.Range(options.Seed, options.Count).Chunk(BatchSize)];
+var oneAtATime = Partitioner.Create(batches, EnumerablePartitionerOptions.NoBuffering);
+Parallel.ForEach(oneAtATime, new() { MaxDegreeOfParallelism = Environment.ProcessorCount }, (seeds, loop) =>
+{
+    Subject[] subjects = [.. seeds.Select(seed => new Subject(seed, MethodGenerator.Generate(seed)))];
+    if (options.Save is not null) pipeline.Save(subjects, options.Stages, options.Save);
+    else pipeline.Check(subjects, options.Stages).Take(EnoughFailures).ToList().ForEach(Report);
+
+    if (failures.Count >= EnoughFailures) loop.Stop();
+    int count = Interlocked.Add(ref done, seeds.Length);
+    if (count % (20 * BatchSize) == 0) Console.WriteLine($"{count} methods after {clock.Elapsed.TotalSeconds:F0} s");
+});
+
+if (options.Save is not null)
+{
+    Pipeline.SaveRunner(options.Save);
+    Console.WriteLine($"Saved {done} methods. In {options.Save}, run: dotnet {Pipeline.Runner} .");
+    return 0;
+}
+
+if (failures.MinBy(failure => failure.Id) is Failure first)
+{
+    string source = new Shrinker(pipeline, first.Stage).Shrink(MethodGenerator.Generate(first.Id), options.ShrinkTime);
+    Console.WriteLine($"\nSeed {first.Id} in stage {first.Stage.Name}, shrunk:\n{source}\n");
+    foreach (Failure failure in pipeline.Check([new(first.Id, source)], [first.Stage])) Console.WriteLine(failure);
+}
+Console.WriteLine($"{done} methods from seed {options.Seed} in {clock.Elapsed.TotalSeconds:F0} s: " +
+    (failures.IsEmpty ? "all agree with the CLR" : $"at least {failures.Count} differ from the CLR"));
+return failures.IsEmpty ? 0 : 1;
+
+void Report(Failure failure)
+{
+    failures.Enqueue(failure);
+    Console.WriteLine(failure);
+}

@@ -1,0 +1,20 @@
+# The differential tester. docs/testing.md describes it.
+COUNT ?= 1000
+SEED ?= 1
+INTERPRETER := $(BUILD)/tests/interpret
+DIFFERENTIAL = dotnet $(call dotnet_program,DifferentialTester) --compiler $(COMPILER) --interpreter $(INTERPRETER)
+
+$(INTERPRETER): $(call objects,obj,tests/differential/interpret.c $(call sources,support ir frontend-cil))
+	@mkdir -p $(@D)
+	@echo "  LINK  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ -lz -lm -o $@
+
+.PHONY: differential-tester differential test-differential
+differential-tester: all $(INTERPRETER)
+	$(DOTNET_BUILD) -c Release tests/differential/Tester
+
+differential: differential-tester
+	CIL2SPV_DEVICE=$(DEVICE) $(DIFFERENTIAL) --count $(COUNT) --seed $(SEED) $(if $(SAVE),--save "$(SAVE)") $(OPTIONS)
+
+test-differential: differential-tester
+	scripts/each-driver $(DIFFERENTIAL) --count 300 --seed 1
