@@ -41,7 +41,7 @@ static uint32_t zeros_of(const IrAlignment *alignment, const IrValue *value) {
 static uint32_t pointer_zeros_of(const IrAlignment *alignment, const IrValue *value) {
     IrRootSet roots = ir_roots_of(alignment->points_to, value);
     bool is_followed = false;
-    VEC_EACH(root, roots) is_followed |= alignment->points_to->roots.items[*root].kind != IR_ROOT_HANDLE;
+    VEC_EACH (root, roots) is_followed |= alignment->points_to->roots.items[*root].kind != IR_ROOT_HANDLE;
     if (!is_followed) return MOST_BITS;
     if (ir_has_property(value, IR_FLOATING)) return zeros_of(alignment, value);
     return MOST_BITS - (uint32_t)alignment->values[value->id].lost_pointer;
@@ -60,7 +60,7 @@ static uint32_t least_of_operands(const IrAlignment *alignment, const IrValue *v
 static uint32_t least_of_contents(const IrAlignment *alignment, const IrValue *load) {
     IrRootSet roots = ir_roots_of(alignment->points_to, ir_operand(load, 0));
     uint32_t zeros = MOST_BITS;
-    VEC_EACH(root, roots) {
+    VEC_EACH (root, roots) {
         if (alignment->points_to->roots.items[*root].kind != IR_ROOT_ALLOC) return 0;
         zeros = least(zeros, MOST_BITS - (uint32_t)alignment->contents[*root].lost_pointer);
     }
@@ -113,14 +113,14 @@ static void weaken(IrAlignment *alignment, Fact *fact, uint32_t zeros, uint32_t 
     if (lost <= fact->lost && lost_pointer <= fact->lost_pointer) return;
     if (lost > fact->lost) fact->lost = lost;
     if (lost_pointer > fact->lost_pointer) fact->lost_pointer = lost_pointer;
-    VEC_EACH(user, fact->users) VEC_PUSH(alignment->arena, alignment->work, *user);
+    VEC_EACH (user, fact->users) VEC_PUSH(alignment->arena, alignment->work, *user);
 }
 
 static void visit(IrAlignment *alignment, const IrValue *value) {
     if (value->op == IR_STORE || value->op == IR_ATOMIC) {
         uint32_t stored = pointer_zeros_of(alignment, ir_operand(value, 1));
         IrRootSet roots = ir_roots_of(alignment->points_to, ir_operand(value, 0));
-        VEC_EACH(root, roots) weaken(alignment, &alignment->contents[*root], MOST_BITS, stored);
+        VEC_EACH (root, roots) weaken(alignment, &alignment->contents[*root], MOST_BITS, stored);
     }
     uint32_t zeros = compute_zeros(alignment, value);
     weaken(alignment, &alignment->values[value->id], zeros, compute_pointer_zeros(alignment, value, zeros));
@@ -131,15 +131,15 @@ IrAlignment *ir_find_alignment(const IrKernel *kernel, const IrPointsTo *points_
     *alignment = (IrAlignment){.kernel = kernel, .points_to = points_to, .arena = arena};
     alignment->values = ARENA_ARRAY(arena, Fact, kernel->function->value_count);
     alignment->contents = ARENA_ARRAY(arena, Fact, points_to->roots.count);
-    IR_EACH_BLOCK(block, kernel->function) {
-        IR_EACH_VALUE(value, block) {
+    IR_EACH_BLOCK (block, kernel->function) {
+        IR_EACH_VALUE (value, block) {
             VEC_PUSH(arena, alignment->work, value);
             for (uint32_t index = 0; index < value->operand_count; index++) {
                 VEC_PUSH(arena, alignment->values[ir_operand(value, index)->id].users, value);
             }
             if (value->op != IR_LOAD) continue;
             IrRootSet roots = ir_roots_of(points_to, ir_operand(value, 0));
-            VEC_EACH(root, roots) VEC_PUSH(arena, alignment->contents[*root].users, value);
+            VEC_EACH (root, roots) VEC_PUSH(arena, alignment->contents[*root].users, value);
         }
     }
     for (uint32_t next = 0; next < alignment->work.count; next++) visit(alignment, alignment->work.items[next]);

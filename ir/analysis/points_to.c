@@ -56,7 +56,7 @@ static void add_edge(Solver *solver, uint32_t from, uint32_t to) {
     if (from == to) return;
     VEC_PUSH(solver->arena, nodes[from].targets, to);
     VEC_PUSH(solver->arena, nodes[to].sources, from);
-    VEC_EACH(root, nodes[from].roots) add_root(solver, to, *root);
+    VEC_EACH (root, nodes[from].roots) add_root(solver, to, *root);
 }
 
 static IrRootKind root_kind(const IrValue *value) {
@@ -139,8 +139,8 @@ static void solve(Solver *solver) {
     while (solver->work.count) {
         Arrival arrival = VEC_POP(solver->work);
         IrFlowNode *node = &solver->result->nodes[arrival.node];
-        VEC_EACH(access, node->accesses) connect_access(solver, *access, arrival.root);
-        VEC_EACH(target, node->targets) add_root(solver, *target, arrival.root);
+        VEC_EACH (access, node->accesses) connect_access(solver, *access, arrival.root);
+        VEC_EACH (target, node->targets) add_root(solver, *target, arrival.root);
     }
 }
 
@@ -151,11 +151,11 @@ IrPointsTo *ir_find_points_to(IrFunction *function, Arena *arena) {
     VEC_PUSH(arena, result->roots, (IrRoot){.kind = IR_ROOT_UNKNOWN});
 
     Solver solver = {.result = result, .arena = arena};
-    IR_EACH_BLOCK(block, function) {
-        IR_EACH_VALUE(value, block) add_constraints(&solver, value);
+    IR_EACH_BLOCK (block, function) {
+        IR_EACH_VALUE (value, block) add_constraints(&solver, value);
     }
     solve(&solver);
-    VEC_EACH(cast, solver.casts) {
+    VEC_EACH (cast, solver.casts) {
         if (result->nodes[(*cast)->id].roots.count == 0) add_root(&solver, (*cast)->id, UNKNOWN_ROOT);
     }
     solve(&solver);
@@ -183,8 +183,8 @@ typedef struct EscapeSearch {
 static bool *find_pointer_sources(const IrPointsTo *points_to) {
     bool *marked = ARENA_ARRAY(points_to->arena, bool, points_to->value_count + points_to->roots.count);
     NodeList work = {0};
-    IR_EACH_BLOCK(block, points_to->function) {
-        IR_EACH_VALUE(value, block) {
+    IR_EACH_BLOCK (block, points_to->function) {
+        IR_EACH_VALUE (value, block) {
             if (value->type == IR_PTR) VEC_PUSH(points_to->arena, work, value->id);
         }
     }
@@ -192,7 +192,7 @@ static bool *find_pointer_sources(const IrPointsTo *points_to) {
         uint32_t node = VEC_POP(work);
         if (marked[node]) continue;
         marked[node] = true;
-        VEC_EACH(source, points_to->nodes[node].sources) VEC_PUSH(points_to->arena, work, *source);
+        VEC_EACH (source, points_to->nodes[node].sources) VEC_PUSH(points_to->arena, work, *source);
     }
     return marked;
 }
@@ -201,7 +201,7 @@ static bool *find_pointer_sources(const IrPointsTo *points_to) {
 static bool stores_outside(const EscapeSearch *search, const IrValue *store, const IrLoop *loop) {
     const IrPointsTo *points_to = search->points_to;
     IrRootSet targets = ir_roots_of(points_to, ir_operand(store, 0));
-    VEC_EACH(target, targets) {
+    VEC_EACH (target, targets) {
         const IrRoot *root = &points_to->roots.items[*target];
         if (!search->feeds_pointer[contents_node(points_to, *target)]) continue;
         if (root->kind != IR_ROOT_ALLOC || !ir_loop_contains(&search->loops, loop, root->value->block)) return true;
@@ -217,7 +217,7 @@ static void find_escapes_through(EscapeSearch *search, const IrValue *value) {
     if (!search->feeds_pointer[pointer->id]) return;
 
     IrRootSet roots = ir_roots_of(search->points_to, pointer);
-    VEC_EACH(index, roots) {
+    VEC_EACH (index, roots) {
         const IrRoot *root = &search->points_to->roots.items[*index];
         if (root->kind != IR_ROOT_ALLOC || search->has_escaped[*index]) continue;
         const IrLoop *loop = own_loop;
@@ -236,9 +236,9 @@ IrEscapes ir_find_escapes(IrPointsTo *points_to) {
         .feeds_pointer = find_pointer_sources(points_to),
         .has_escaped = ARENA_ARRAY(points_to->arena, bool, points_to->roots.count),
     };
-    IR_EACH_BLOCK(block, points_to->function) {
+    IR_EACH_BLOCK (block, points_to->function) {
         if (!search.loops.innermost[block->id]) continue;
-        IR_EACH_VALUE(value, block) find_escapes_through(&search, value);
+        IR_EACH_VALUE (value, block) find_escapes_through(&search, value);
     }
     return search.escapes;
 }

@@ -1,0 +1,146 @@
+// The back end's pipeline, and its use of SPIRV-Tools.
+#include "backend-spirv/backend.h"
+
+#include "backend-spirv/emit.h"
+#include "ir/passes.h"
+#include "support/interface.h"
+
+#include <spirv-tools/libspirv.h>
+#include <stdlib.h>
+#include <string.h>
+
+// One of the universal limits (SPIR-V 2.17).
+enum { LARGEST_ID_BOUND = 0x3fffff };
+
+static const c2s_variant *describe_variant(const IrLowering *lowering) {
+    c2s_variant *variant = ARENA_NEW(lowering->arena, c2s_variant);
+    variant->entry_point = SPIRV_ENTRY_POINT;
+    memcpy(variant->group_size, lowering->group_size, sizeof variant->group_size);
+    memcpy(variant->items_per_group, lowering->group_size, sizeof variant->items_per_group);
+    return variant;
+}
+
+static const c2s_need *describe_needs(const SpirvWriter *writer) {
+    const IrKernel *kernel = writer->lowering->kernel;
+    SourcePosition whole = ir_user_position(kernel, NULL);
+    c2s_need *needs = ARENA_ARRAY(kernel->arena, c2s_need, writer->needs.count);
+    for (uint32_t index = 0; index < writer->needs.count; index++) {
+        const c2s_need *need = &writer->needs.items[index];
+        needs[index] = need->file ? *need : (c2s_need){whole.file, whole.line, need->feature};
+    }
+    return needs;
+}
+
+static const c2s_interface *describe_kernel(const SpirvWriter *writer) {
+    const IrLowering *lowering = writer->lowering;
+    const IrKernel *kernel = lowering->kernel;
+    c2s_interface *interface = ARENA_NEW(kernel->arena, c2s_interface);
+    *interface = (c2s_interface){
+        .name = kernel->name,
+        .key = kernel->key,
+        .paths = kernel->paths.items,
+        .path_count = kernel->paths.count,
+        .buffers = kernel->buffers.items,
+        .buffer_count = kernel->buffers.count,
+        .accesses = lowering->summary.accesses.items,
+        .access_count = lowering->summary.accesses.count,
+        .types = kernel->types.items,
+        .type_count = kernel->types.count,
+        .arguments = kernel->arguments.items,
+        .argument_count = kernel->arguments.count,
+        .expressions = lowering->summary.expressions.items,
+        .expression_count = lowering->summary.expressions.count,
+        .variants = describe_variant(lowering),
+        .variant_count = 1,
+        .sites = lowering->sites.items,
+        .site_count = lowering->sites.count,
+        .needs = describe_needs(writer),
+        .need_count = writer->needs.count,
+        .dependencies = kernel->dependencies.items,
+        .dependency_count = kernel->dependencies.count,
+        .bindings = kernel->bindings.items,
+        .binding_count = kernel->bindings.count,
+        .constants = lowering->constants.items,
+        .constant_size = lowering->constants.count,
+        .flags = kernel->flags,
+        .rank = kernel->rank,
+        .index_sizes = {kernel->index_sizes[0], kernel->index_sizes[1], kernel->index_sizes[2]},
+        .block_size = lowering->block_size,
+        .push_size = lowering->push_size,
+    };
+    return interface;
+}
+
+// These two return NULL, or what is wrong.
+static const char *attach_interface(Arena *arena, SpirvWords code, SpirvModule *module) {
+    const char *problem = interface_validate(module->interface);
+    if (problem) return problem;
+    uint32_t *words = interface_attach(module->interface, code.items, code.count, &module->word_count);
+    if (!words) return "there is no memory for its interface";
+    module->words = arena_copy(arena, words, module->word_count * sizeof *words);
+    free(words);
+    return NULL;
+}
+
+static const char *validate(Arena *arena, const SpirvModule *module) {
+    spv_context context = spvContextCreate(SPV_ENV_VULKAN_1_2);
+    spv_diagnostic diagnostic = NULL;
+    const char *problem = NULL;
+    if (spvValidateBinary(context, module->words, module->word_count, &diagnostic) != SPV_SUCCESS) {
+        const char *message = diagnostic ? diagnostic->error : "the validator gives no reason";
+        problem = arena_copy_text(arena, message, strcspn(message, "\n"));
+    }
+    spvDiagnosticDestroy(diagnostic);
+    spvContextDestroy(context);
+    return problem;
+}
+
+static bool write_module(SpirvWriter *writer, Diagnostics *diagnostics, SpirvModule *module) {
+    const IrKernel *kernel = writer->lowering->kernel;
+    SpirvWords code = spirv_emit_module(writer);
+    if (writer->last_id >= LARGEST_ID_BOUND) {
+        ir_report_error(kernel->function->module, diagnostics, DIAGNOSTIC_TOO_LARGE, kernel->location,
+                        "kernel %s needs more than the %d values that a SPIR-V module can hold; split it", kernel->name,
+                        LARGEST_ID_BOUND);
+        return false;
+    }
+    module->interface = describe_kernel(writer);
+    const char *problem = attach_interface(kernel->arena, code, module);
+    if (!problem) problem = validate(kernel->arena, module);
+    if (problem) {
+        ir_report_error(kernel->function->module, diagnostics, DIAGNOSTIC_INVALID_MODULE, kernel->location,
+                        "cil2spv made an invalid module for kernel %s, which is a bug in cil2spv: %s", kernel->name,
+                        problem);
+    }
+    return !problem;
+}
+
+bool spirv_compile_kernel(IrKernel *kernel, SpirvOptions options, Diagnostics *diagnostics, SpirvModule *module) {
+    *module = (SpirvModule){0};
+    ir_simplify(kernel->function);
+    if (options.optimize) ir_optimize(kernel->function);
+    IrLowering lowering;
+    if (!ir_lower_kernel(kernel, diagnostics, &lowering)) return false;
+
+    Arena scratch = {0};
+    SpirvWriter writer = {
+        .arena = &scratch,
+        .lowering = &lowering,
+        .is_strict = !(kernel->flags & C2S_KERNEL_FAST_MATH),
+        .has_debug_info = options.debug_info,
+    };
+    bool succeeded = write_module(&writer, diagnostics, module);
+    arena_free(&scratch);
+    return succeeded;
+}
+
+const char *spirv_disassemble(Arena *arena, const SpirvModule *module) {
+    spv_context context = spvContextCreate(SPV_ENV_VULKAN_1_2);
+    uint32_t options = SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES;
+    spv_text text = NULL;
+    spvBinaryToText(context, module->words, module->word_count, options, &text, NULL);
+    const char *copy = text ? arena_copy_text(arena, text->str, text->length) : "";
+    spvTextDestroy(text);
+    spvContextDestroy(context);
+    return copy;
+}

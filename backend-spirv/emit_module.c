@@ -1,0 +1,105 @@
+// Writes the module around its functions: SPIR-V 1.5, as Vulkan 1.2 takes it.
+#include "backend-spirv/emit.h"
+
+enum { SPIRV_VERSION_1_5 = 0x00010500 };
+
+static void declare_invocation(SpirvWriter *writer) {
+    uint32_t vector = SPIRV_DECLARE_TYPE(writer, SpvOpTypeVector, spirv_type(writer, IR_I32), 3);
+    writer->invocation = spirv_global_variable(writer, SpvStorageClassInput, vector);
+    SPIRV_PUT(writer, SECTION_DECORATIONS, SpvOpDecorate, writer->invocation, SpvDecorationBuiltIn,
+              SpvBuiltInGlobalInvocationId);
+    spirv_name(writer, writer->invocation, "invocation");
+}
+
+// A member for each 8-byte argument, and for each word that holds smaller ones.
+static void declare_push_block(SpirvWriter *writer) {
+    const IrLowering *lowering = writer->lowering;
+    if (!lowering->push_size) return;
+    IrType types[COUNT_OF(writer->push_members)] = {0};
+    VEC_EACH (argument, lowering->kernel->arguments) {
+        if (argument->offset < lowering->push_size) types[argument->offset / 4] = argument->size == 8 ? IR_I64 : IR_I32;
+    }
+    SpirvWords words = {0};
+    uint32_t block = spirv_new_id(writer);
+    VEC_PUSH(writer->arena, words, block);
+    for (uint32_t word = 0; word < COUNT_OF(types); word++) {
+        if (types[word] == IR_VOID) continue;
+        uint32_t member = writer->push_members[word] = words.count - 1;
+        VEC_PUSH(writer->arena, words, spirv_type(writer, types[word]));
+        SPIRV_PUT(writer, SECTION_DECORATIONS, SpvOpMemberDecorate, block, member, SpvDecorationOffset, 4 * word);
+    }
+    spirv_put(writer, SECTION_GLOBALS, SpvOpTypeStruct, words.items, words.count);
+    SPIRV_PUT(writer, SECTION_DECORATIONS, SpvOpDecorate, block, SpvDecorationBlock);
+    writer->push_block = spirv_global_variable(writer, SpvStorageClassPushConstant, block);
+    spirv_name(writer, writer->push_block, "arguments");
+}
+
+static void declare_capabilities(SpirvWriter *writer) {
+    static const SpvCapability for_feature[C2S_FEATURE_COUNT] = {
+        [C2S_FEATURE_FLOAT64] = SpvCapabilityFloat64,
+        [C2S_FEATURE_STORAGE8] = SpvCapabilityStorageBuffer8BitAccess,
+        [C2S_FEATURE_STORAGE16] = SpvCapabilityStorageBuffer16BitAccess,
+        [C2S_FEATURE_ATOMICS64] = SpvCapabilityInt64Atomics,
+    };
+    SPIRV_PUT(writer, SECTION_CAPABILITIES, SpvOpCapability, SpvCapabilityShader);
+    SPIRV_PUT(writer, SECTION_CAPABILITIES, SpvOpCapability, SpvCapabilityInt64);
+    SPIRV_PUT(writer, SECTION_CAPABILITIES, SpvOpCapability, SpvCapabilityPhysicalStorageBufferAddresses);
+    VEC_EACH (need, writer->needs) SPIRV_PUT(writer, SECTION_CAPABILITIES, SpvOpCapability, for_feature[need->feature]);
+    if (writer->is_strict && (writer->types[IR_F32] || writer->types[IR_F64])) {
+        SPIRV_PUT(writer, SECTION_CAPABILITIES, SpvOpCapability, SpvCapabilitySignedZeroInfNanPreserve);
+        SPIRV_PUT(writer, SECTION_CAPABILITIES, SpvOpCapability, SpvCapabilityRoundingModeRTE);
+    }
+}
+
+static void write_preamble(SpirvWriter *writer, uint32_t entry) {
+    uint32_t start = spirv_begin(writer, SECTION_PREAMBLE, SpvOpExtInstImport);
+    spirv_add_words(writer, SECTION_PREAMBLE, &writer->glsl, 1);
+    spirv_add_text(writer, SECTION_PREAMBLE, "GLSL.std.450");
+    spirv_end(writer, SECTION_PREAMBLE, start);
+    SPIRV_PUT(writer, SECTION_PREAMBLE, SpvOpMemoryModel, SpvAddressingModelPhysicalStorageBuffer64,
+              SpvMemoryModelGLSL450);
+
+    start = spirv_begin(writer, SECTION_PREAMBLE, SpvOpEntryPoint);
+    spirv_add_words(writer, SECTION_PREAMBLE, SPIRV_WORDS(SpvExecutionModelGLCompute, entry));
+    spirv_add_text(writer, SECTION_PREAMBLE, SPIRV_ENTRY_POINT);
+    spirv_add_words(writer, SECTION_PREAMBLE, writer->global_variables.items, writer->global_variables.count);
+    spirv_end(writer, SECTION_PREAMBLE, start);
+
+    const uint32_t *size = writer->lowering->group_size;
+    SPIRV_PUT(writer, SECTION_PREAMBLE, SpvOpExecutionMode, entry, SpvExecutionModeLocalSize, size[0], size[1],
+              size[2]);
+    for (IrType type = IR_F32; type <= IR_F64; type++) {
+        if (!writer->is_strict || !writer->types[type]) continue;
+        uint32_t width = 8 * ir_type_size(type);
+        SPIRV_PUT(writer, SECTION_PREAMBLE, SpvOpExecutionMode, entry, SpvExecutionModeSignedZeroInfNanPreserve, width);
+        SPIRV_PUT(writer, SECTION_PREAMBLE, SpvOpExecutionMode, entry, SpvExecutionModeRoundingModeRTE, width);
+    }
+}
+
+static SpirvWords join_sections(const SpirvWriter *writer) {
+    const uint32_t header[] = {SpvMagicNumber, SPIRV_VERSION_1_5, 0, writer->last_id + 1, 0};
+    SpirvWords module = {0};
+    for (size_t index = 0; index < COUNT_OF(header); index++) VEC_PUSH(writer->arena, module, header[index]);
+    for (int section = 0; section < SECTION_COUNT; section++) {
+        VEC_EACH (word, writer->sections[section]) VEC_PUSH(writer->arena, module, *word);
+    }
+    return module;
+}
+
+SpirvWords spirv_emit_module(SpirvWriter *writer) {
+    const IrLowering *lowering = writer->lowering;
+    writer->glsl = spirv_new_id(writer);
+    uint32_t entry = spirv_new_id(writer);
+    writer->routines = ARENA_ARRAY(writer->arena, uint32_t, lowering->routines.count);
+    for (uint32_t index = 0; index < lowering->routines.count; index++) writer->routines[index] = spirv_new_id(writer);
+    declare_invocation(writer);
+    declare_push_block(writer);
+
+    spirv_emit_function(writer, lowering->function, entry);
+    for (uint32_t index = 0; index < lowering->routines.count; index++) {
+        spirv_emit_function(writer, lowering->routines.items[index], writer->routines[index]);
+    }
+    declare_capabilities(writer);
+    write_preamble(writer, entry);
+    return join_sections(writer);
+}

@@ -1,0 +1,39 @@
+// Expresses the values that an integer can take over a launch in terms of the launch's arguments and indices.
+#pragma once
+
+#include "ir/analysis/counters.h"
+#include "ir/kernel.h"
+
+typedef VEC(c2s_expression) IrExpressions;
+
+typedef enum IrShape {
+    IR_SHAPE_UNIFORM, // one value for the whole launch
+    IR_SHAPE_AFFINE,  // one value for each work item, affine in its indices
+    IR_SHAPE_LOOSE,
+} IrShape;
+
+// The value is congruent, modulo its width, to a number in the expression's range.
+typedef struct IrRange {
+    uint32_t expression; // C2S_NONE if nothing is known
+    IrShape shape;
+    bool is_exact; // the value, read as signed, is that number
+} IrRange;
+
+typedef struct IrRanges {
+    const IrKernel *kernel;
+    Arena *arena;
+    IrExpressions expressions;
+    Map interned;
+    IrDominators dominators;
+    IrLoops loops;
+    IrCounter *counters; // by loop
+    IrRange **known;     // by value
+    uint32_t depth;
+} IrRanges;
+
+IrRanges ir_prepare_ranges(const IrKernel *kernel, Arena *arena);
+// The range of an integer where `user` uses it. For a pointer, that of its offset from the start of its root.
+IrRange ir_range_of(IrRanges *ranges, const IrValue *value, const IrBlock *user);
+IrRange ir_constant_range(IrRanges *ranges, int64_t constant);
+// `kind` takes two operands.
+IrRange ir_combine_ranges(IrRanges *ranges, c2s_expression_kind kind, IrRange a, IrRange b);

@@ -1,0 +1,160 @@
+// After a fault a loop could run for ever on the zeros that it reads. Drivers unroll only loops whose length they can
+// compute, so each loop is left in the way that disturbs it least:
+// - one with a few iterations by a constant count just runs on;
+// - one without checks is not entered;
+// - an innermost counted one runs in strips, between which it looks for a fault;
+// - any other has the test added to an exit that every iteration passes.
+#include "ir/analysis/counters.h"
+#include "ir/lower/edit.h"
+#include "ir/lower/faults.h"
+
+enum { SHORT_LOOP_ITERATIONS = 256, STRIP_ITERATIONS = 1024 };
+
+// What is known of a loop before any changes.
+typedef struct Plan {
+    const IrLoop *loop;
+    VEC(uint32_t) entries; // indices of the header's predecessors
+    IrLoopExit exit;
+    IrCounter counter;
+    bool runs_in_strips;
+} Plan;
+
+static bool is_short(const IrCounter *counter) {
+    if (!counter->phi || counter->start->op != IR_CONST || counter->limit->op != IR_CONST) return false;
+    int64_t start = ir_signed_value(counter->start);
+    int64_t limit = ir_signed_value(counter->limit);
+    int64_t lowest = counter->is_signed ? INT32_MIN / 2 : counter->step < 0 ? -counter->step : 0;
+    if (start < lowest || limit < lowest || start > INT32_MAX / 2 || limit > INT32_MAX / 2) return false;
+    return (limit - start) / counter->step <= SHORT_LOOP_ITERATIONS;
+}
+
+// A strip resumes at the header, so it must end at the latch, or in a header that can run twice.
+static bool can_run_in_strips(const Plan *plan) {
+    const IrLoop *loop = plan->loop;
+    if (!plan->counter.phi || loop->end != loop->index + 1) return false;
+    if (plan->counter.exit.block->successors[!plan->counter.exit.side] == loop->header) return true;
+    if (plan->counter.exit.block != loop->header || plan->counter.tests_next) return false;
+    IR_EACH_VALUE (value, loop->header) {
+        if (value->op != IR_PHI && !ir_has_property(value, IR_PURE | IR_ENDS_BLOCK)) return false;
+    }
+    return true;
+}
+
+static Plan plan_loop(const IrFaultPass *pass, const IrLoop *loop) {
+    Plan plan = {.loop = loop};
+    for (uint32_t index = 0; index < loop->header->predecessors.count; index++) {
+        const IrBlock *source = loop->header->predecessors.items[index];
+        if (!ir_loop_contains(&pass->loops, loop, source)) VEC_PUSH(pass->scratch, plan.entries, index);
+    }
+    plan.exit = ir_find_steady_exit(&pass->loops, &pass->dominators, loop, NULL);
+    plan.counter = ir_find_counter(&pass->loops, &pass->dominators, loop);
+    plan.runs_in_strips = can_run_in_strips(&plan);
+    return plan;
+}
+
+static void assume_ok(const IrFaultPass *pass, IrBlock *block) {
+    IrBuilder builder = ir_build_before(block->last);
+    ir_write_slot(&builder, pass->ok, ir_constant(builder.function, IR_BOOL, true));
+}
+
+// `edge` is a block that only jumps.
+static void end_if_faulted(const IrFaultPass *pass, IrBlock *edge) {
+    IrBlock *onward = ir_split_outgoing(edge, 0);
+    IrBuilder builder = ir_build_before(edge->last);
+    ir_replace_jump(edge, ir_read_slot(&builder, pass->ok), onward, pass->exit);
+    assume_ok(pass, onward);
+}
+
+// Makes the loop stay at this exit if and only if `stays` holds.
+static void set_condition(IrBuilder *builder, IrLoopExit exit, IrValue *stays) {
+    exit.block->last->operands[0] = exit.side == 0 ? ir_emit_unary(builder, IR_NOT, stays) : stays;
+}
+
+static void add_test_to_exit(const IrFaultPass *pass, IrLoopExit exit) {
+    IrBuilder builder = ir_build_before(exit.block->last);
+    IrValue *condition = ir_operand(exit.block->last, 0);
+    IrValue *stays = exit.side == 0 ? ir_emit_unary(&builder, IR_NOT, condition) : condition;
+    set_condition(&builder, exit, ir_emit_binary(&builder, IR_AND, stays, ir_read_slot(&builder, pass->ok)));
+    assume_ok(pass, ir_split_outgoing(exit.block, !exit.side));
+}
+
+// The limit of the strip that starts at `first`; never beyond the loop's own.
+static IrValue *find_strip_limit(IrBuilder *builder, const IrCounter *counter, IrValue *first) {
+    int64_t length = counter->step * STRIP_ITERATIONS;
+    IrValue *room = counter->step > 0 ? ir_emit_binary(builder, IR_SUB, counter->limit, first)
+                                      : ir_emit_binary(builder, IR_SUB, first, counter->limit);
+    IrValue *span = ir_constant(builder->function, first->type, (uint64_t)(length < 0 ? -length : length));
+    IrValue *is_long = ir_emit_binary(builder, IR_AND, ir_emit_counter_test(builder, counter, first, counter->limit),
+                                      ir_emit_binary(builder, IR_ULT, span, room));
+    IrValue *end = ir_emit_immediate(builder, IR_ADD, first, length);
+    return ir_emit_ternary(builder, IR_SELECT, is_long, end, counter->limit);
+}
+
+static void run_in_strips(const IrFaultPass *pass, const Plan *plan) {
+    const IrCounter *counter = &plan->counter;
+    IrBlock *header = plan->loop->header;
+    uint32_t entry = plan->entries.items[0];
+    bool ends_at_latch = counter->exit.block->successors[!counter->exit.side] == header;
+    IrValue *tested = counter->tests_next ? ir_operand(counter->phi, !entry) : counter->phi;
+
+    IrBlock *strip = ir_split_incoming(header, entry);
+    IrBlock *between = ir_split_outgoing(counter->exit.block, counter->exit.side);
+    IrBlock *done = ir_split_outgoing(between, 0);
+    IrBuilder builder = ir_build_before(between->last);
+    IrValue *has_more = ir_emit_counter_test(&builder, counter, tested, counter->limit);
+    ir_replace_jump(between, ir_emit_binary(&builder, IR_AND, has_more, ir_read_slot(&builder, pass->ok)), strip, done);
+
+    IR_EACH_PHI (phi, header) {
+        IrValue *outer = ir_add_phi(strip, phi->type);
+        ir_add_phi_operand(outer, ir_operand(phi, entry));
+        ir_add_phi_operand(outer, ends_at_latch ? ir_operand(phi, !entry) : phi);
+        phi->operands[entry] = outer;
+    }
+    builder = ir_build_before(strip->last);
+    IrValue *limit = find_strip_limit(&builder, counter, ir_operand(counter->phi, entry));
+    builder = ir_build_before(counter->exit.block->last);
+    set_condition(&builder, counter->exit, ir_emit_counter_test(&builder, counter, tested, limit));
+}
+
+static void prepare_entries(const IrFaultPass *pass, const Plan *plan) {
+    const IrLoop *loop = plan->loop;
+    uint32_t site = pass->loop_sites[loop->index];
+    bool is_announced = loop->parent && pass->loop_sites[loop->parent->index] == site;
+    VEC_EACH (entry, plan->entries) {
+        if (site == IR_NO_SITE && !is_short(&plan->counter)) {
+            end_if_faulted(pass, ir_split_incoming(loop->header, *entry));
+        } else if (site != IR_NO_SITE && site != IR_MANY_SITES && !is_announced) {
+            IrBuilder builder = ir_build_before(ir_split_incoming(loop->header, *entry)->last);
+            ir_announce_site(pass, &builder, ir_constant(builder.function, IR_I32, site));
+        }
+    }
+}
+
+static void add_test_to_latches(const IrFaultPass *pass, const Plan *plan) {
+    IrBlock *header = plan->loop->header;
+    for (uint32_t index = 0, entry = 0; index < header->predecessors.count; index++) {
+        if (entry < plan->entries.count && plan->entries.items[entry] == index) {
+            entry++;
+        } else {
+            end_if_faulted(pass, ir_split_incoming(header, index));
+        }
+    }
+}
+
+void ir_leave_loops_on_fault(const IrFaultPass *pass) {
+    Plan *plans = ARENA_ARRAY(pass->scratch, Plan, pass->loops.count);
+    for (uint32_t index = 0; index < pass->loops.count; index++)
+        plans[index] = plan_loop(pass, pass->loops.items[index]);
+    for (uint32_t index = 0; index < pass->loops.count; index++) {
+        const Plan *plan = &plans[index];
+        prepare_entries(pass, plan);
+        if (pass->loop_sites[index] == IR_NO_SITE || is_short(&plan->counter)) continue;
+        if (plan->runs_in_strips) {
+            run_in_strips(pass, plan);
+        } else if (plan->exit.block) {
+            add_test_to_exit(pass, plan->exit);
+        } else {
+            add_test_to_latches(pass, plan);
+        }
+    }
+}

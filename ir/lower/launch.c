@@ -1,0 +1,67 @@
+// A work item is one invocation. Its index is its position in the dispatch plus the dispatch's first index.
+#include "ir/lower/edit.h"
+#include "ir/lower/lower.h"
+
+#include <string.h>
+
+enum { DATA_ALIGNMENT = 16, ROW_WIDTH = 32 };
+
+typedef struct LaunchPass {
+    IrLowering *lowering;
+    IrBuilder prologue;
+} LaunchPass;
+
+static void choose_group_size(IrLowering *lowering) {
+    const IrKernel *kernel = lowering->kernel;
+    // A row of a group is as wide as a subgroup on most devices, so that its accesses fall on neighbouring addresses.
+    uint32_t width = kernel->rank > 1 ? ROW_WIDTH : IR_DEFAULT_GROUP_SIZE;
+    const uint32_t defaults[3] = {width, IR_DEFAULT_GROUP_SIZE / width, 1};
+    const uint32_t *sizes = kernel->group_size[0] ? kernel->group_size : defaults;
+    for (uint32_t axis = 0; axis < 3; axis++) lowering->group_size[axis] = sizes[axis] ? sizes[axis] : 1;
+}
+
+static uint32_t add_constants(IrLowering *lowering, IrData data) {
+    uint32_t offset = lowering->constants.count;
+    uint32_t padded = (data.size / DATA_ALIGNMENT + (data.size % DATA_ALIGNMENT || !data.size)) * DATA_ALIGNMENT;
+    VEC_RESERVE(lowering->arena, lowering->constants, padded);
+    if (data.size) memcpy(lowering->constants.items + offset, data.bytes, data.size);
+    lowering->constants.count += padded;
+    return offset;
+}
+
+static IrValue *substitute(void *context, IrValue *value) {
+    LaunchPass *pass = context;
+    IrLowering *lowering = pass->lowering;
+    if (value->op == IR_DATA) {
+        uint32_t offset = add_constants(lowering, lowering->function->module->data.items[value->imm]);
+        IrValue *constants = ir_launch_argument(lowering, IR_PTR, C2S_ARGUMENT_CONSTANTS, 0);
+        return ir_emit_immediate(&pass->prologue, IR_OFFSET, constants, offset);
+    }
+    if (value->op != IR_INDEX) return NULL;
+    IrValue *position = ir_floating(lowering->function, IR_INVOCATION, IR_I32, value->imm);
+    IrValue *first = ir_launch_argument(lowering, value->type, C2S_ARGUMENT_FIRST, (uint32_t)value->imm);
+    return ir_emit_binary(&pass->prologue, IR_ADD, first,
+                          ir_emit_convert(&pass->prologue, IR_ZEXT, value->type, position));
+}
+
+static void guard_tail(LaunchPass *pass) {
+    IrFunction *function = pass->lowering->function;
+    IrValue *has_work = ir_constant(function, IR_BOOL, true);
+    for (uint32_t axis = 0; axis < pass->lowering->kernel->rank; axis++) {
+        if (pass->lowering->group_size[axis] == 1) continue;
+        IrValue *count = ir_launch_argument(pass->lowering, IR_I32, C2S_ARGUMENT_COUNT, axis);
+        IrValue *position = ir_floating(function, IR_INVOCATION, IR_I32, axis);
+        IrValue *is_within = ir_emit_binary(&pass->prologue, IR_ULT, position, count);
+        has_work = ir_emit_binary(&pass->prologue, IR_AND, has_work, is_within);
+    }
+    IrBuilder idle = ir_build_at_end(ir_add_block(function));
+    ir_emit_return(&idle, NULL);
+    ir_replace_jump(function->entry, has_work, function->entry->successors[0], idle.block);
+}
+
+void ir_lower_launch(IrLowering *lowering) {
+    choose_group_size(lowering);
+    LaunchPass pass = {lowering, ir_build_prologue(lowering->function)};
+    ir_substitute_floating(lowering->function, substitute, &pass);
+    if (!(lowering->kernel->flags & C2S_KERNEL_WHOLE_GROUPS)) guard_tail(&pass);
+}

@@ -1,0 +1,62 @@
+// Lowering turns a kernel into what a device can run: no exceptions, no flat memory, and structured control flow. It
+// also works out the rest of the kernel's interface.
+#pragma once
+
+#include "ir/analysis/accesses.h"
+
+enum {
+    IR_MAX_LOCAL_BYTES = 64 * 1024, // of a work item's allocs together
+    IR_MAX_LOCAL_ROOTS = 0x3fff,    // what the root bits of a pointer can tell apart
+    IR_ROOT_SHIFT = 48,             // where those bits start
+    IR_TAG_SHIFT = 32,              // where the tag starts
+    IR_DEFAULT_GROUP_SIZE = 128,    // what every Vulkan device offers
+};
+
+// The imm of a device_load, device_store or device_atomic.
+typedef union IrDeviceAccess {
+    struct {
+        uint8_t size, alignment; // in bytes; the alignment is at least the size
+        uint8_t atomic;          // an IrAtomic
+        bool is_ordered;         // an atomic fences; another access bypasses caches, so that fences apply to it
+    };
+    uint64_t imm;
+} IrDeviceAccess;
+
+typedef struct IrLowering {
+    IrKernel *kernel;
+    Arena *arena;
+    IrFunction *function;
+    VEC(IrFunction *) routines; // what the function calls
+    VEC(uint32_t) local_words;  // the length of each array that local_load and local_store use
+    IrAccesses summary;
+    VEC(c2s_site) sites;
+    Map site_numbers;
+    VEC(uint8_t) constants;
+    uint32_t group_size[3];
+    uint32_t block_size, push_size;
+} IrLowering;
+
+// Runs the passes below, in their order. Returns false after reporting an error.
+bool ir_lower_kernel(IrKernel *kernel, Diagnostics *diagnostics, IrLowering *lowering);
+
+// Replaces allocs by arrays of words, and each access by aligned ones to those arrays or to device memory.
+bool ir_lower_memory(IrLowering *lowering, const IrPointsTo *points_to, Diagnostics *diagnostics);
+// Replaces the operations that Vulkan leaves inexact by calls to the module's routines.
+void ir_lower_routines(IrLowering *lowering);
+// Replaces checks and throws by a sticky fault that the work item reports at its end.
+void ir_lower_faults(IrLowering *lowering);
+// Computes the indices and the addresses of data, and keeps invocations beyond the last work item idle.
+void ir_lower_launch(IrLowering *lowering);
+// Drops the arguments, buffers, paths and expressions that nothing uses. Returns each old argument's new index.
+const uint32_t *ir_prune_interface(IrLowering *lowering);
+// Lays out the argument block, and replaces each argument by a read of it.
+void ir_lower_arguments(IrLowering *lowering, const uint32_t *new_indices);
+// Keeps lavapipe 22 from seeing floating-point zeros, with which it folds operations wrongly.
+void ir_hide_zeros(IrFunction *function);
+
+// ---- For the passes
+
+// An argument that the runtime fills in.
+IrValue *ir_launch_argument(IrLowering *lowering, IrType type, c2s_argument_kind kind, uint32_t axis);
+// The user's innermost position in a location, or else the kernel's. Its strings are never NULL.
+SourcePosition ir_user_position(const IrKernel *kernel, const IrLocation *location);

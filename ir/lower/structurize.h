@@ -1,0 +1,17 @@
+// Structured control flow from any graph, without copying code. Every block of the function must be reachable.
+#pragma once
+
+#include "ir/ir.h"
+
+// Lavapipe silently ignores conditions and loops that are nested more than 80 deep, routines included.
+enum { IR_MAX_LOOP_DEPTH = 20, IR_MAX_IF_DEPTH = 24 };
+
+// Gives each cycle a single entry, and keeps loops within IR_MAX_LOOP_DEPTH levels.
+void ir_make_reducible(IrFunction *function);
+
+// Rebuilds a function without throws or invokes in the form that SPIR-V wants:
+// - Blocks are listed in the order of the nested constructs, and the last one holds the only return.
+// - A loop's header ends in a jump and has `merge` and `latch`. Its latch only jumps back.
+// - A branch either has a `merge`, or is a break: one of its successors is the merge of the innermost loop.
+// - Conditionals nest IR_MAX_IF_DEPTH deep, plus one for each loop around them.
+void ir_structurize(IrFunction *function);
