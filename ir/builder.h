@@ -9,6 +9,7 @@ typedef struct IrBuilder {
     IrBlock *block;
     IrValue *before; // NULL to add at the end of the block
     const IrLocation *location;
+    uint32_t depth; // of simplifications under way
 } IrBuilder;
 
 IrBuilder ir_build_at_end(IrBlock *block);
@@ -17,6 +18,12 @@ IrBuilder ir_build_before(IrValue *value);
 
 // Adds exactly this, without simplifying.
 IrValue *ir_emit(IrBuilder *builder, IrOp op, IrType type, uint64_t imm, IrValue *const *operands, uint32_t count);
+
+// Adds any operation, or what it simplifies to.
+IrValue *ir_emit_folded(IrBuilder *builder, IrOp op, IrType type, uint64_t imm, IrValue *const *operands,
+                        uint32_t count);
+// Adds what `model` does, with other operands, or what that simplifies to. Not for phis and terminators.
+IrValue *ir_emit_like(IrBuilder *builder, const IrValue *model, IrValue *const *operands);
 
 // The result's type follows from the operation and its operands.
 IrValue *ir_emit_unary(IrBuilder *builder, IrOp op, IrValue *a);

@@ -3,10 +3,12 @@
 
 #include "ir/ir.h"
 
-// Computes a pure or partial operation whose result has `type` and whose first operand has `operand_type`. Returns false
-// if the result is undefined, or if the operation needs more than its operands. The device's own instructions are
+// Computes a pure or partial operation whose result has `type` and whose first operand has `operand_type`. Returns
+// false if the result is undefined, or if the operation needs more than its operands. The device's own instructions are
 // computed as accurately as the host can.
 bool ir_evaluate(IrOp op, IrType type, IrType operand_type, const uint64_t operands[3], uint64_t *result);
+// The binary operation of an atomic that is no load or exchange.
+IrOp ir_atomic_operation(IrAtomic kind);
 // What an atomic operation on an i32 or i64 leaves in memory.
 uint64_t ir_evaluate_atomic(IrAtomic kind, IrType type, uint64_t old, uint64_t operand, uint64_t comparand);
 

@@ -62,7 +62,7 @@ typedef struct IrValue {
     IrOp op;
     IrType type;
     uint32_t id; // below its function's value_count, for side tables
-    uint32_t operand_count;
+    uint32_t operand_count, operand_capacity;
     struct IrValue **operands; // read them with ir_operand
     uint64_t imm;
     IrFunction *callee;
@@ -78,6 +78,8 @@ struct IrBlock {
     IrValue *first, *last;  // the last is the terminator
     IrBlock *successors[2]; // distinct
     uint32_t successor_count;
+    uint32_t edge_hints[2]; // its likely index among each successor's predecessors
+    bool removed;
     VEC(IrBlock *) predecessors;
     IrBlock *previous, *next;
     // Set by ir_structurize: where a selection or loop that starts here ends, and a loop's one latch.
@@ -149,7 +151,7 @@ bool ir_has_property(const IrValue *value, unsigned properties);
 // Makes a declaration, in `arena`, with a copy of `parameters`. Its first block makes it a definition.
 IrFunction *ir_create_function(IrModule *module, Arena *arena, const char *name, IrType result,
                                const IrType *parameters, uint32_t parameter_count);
-// A copy with dense ids and nothing that was removed.
+// A copy with dense ids and nothing that was removed. Its name and locations are copies too.
 IrFunction *ir_copy_function(const IrFunction *function, Arena *arena);
 // Adds an empty block at the end.
 IrBlock *ir_add_block(IrFunction *function);
@@ -169,9 +171,13 @@ IrBlock *ir_split_edge(IrBlock *from, IrBlock *to);
 void ir_redirect_edge(IrBlock *from, IrBlock *to, IrBlock *target);
 // Makes `block` the source of the edges that leave `from`, in the same places. Terminators are left as they are.
 void ir_move_successors(IrBlock *from, IrBlock *block);
+// Makes the edges that reach `from` reach `block`, which has none, in the same order. It becomes the entry if `from` is.
+void ir_move_predecessors(IrBlock *from, IrBlock *block);
+// Exchanges the two successors; the terminator is left as it is.
+void ir_swap_successors(IrBlock *block);
 // Removes a block with its values and outgoing edges. Its predecessors must be gone, or about to go. `next` stays valid.
 void ir_remove_block(IrBlock *block);
-// Changes the order of the function's list, which has no meaning beyond the entry being first.
+// Changes the order of the function's list, which means only that the entry is first. NULL makes the block the entry.
 void ir_move_block_after(IrBlock *block, IrBlock *previous);
 // The number of values that stand in blocks.
 uint32_t ir_count_values(const IrFunction *function);

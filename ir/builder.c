@@ -1,0 +1,124 @@
+#include "ir/builder.h"
+
+#include "ir/fold/fold.h"
+
+#include <assert.h>
+
+IrBuilder ir_build_at_end(IrBlock *block) { return (IrBuilder){.function = block->function, .block = block}; }
+
+IrBuilder ir_build_before(IrValue *value) {
+    return (IrBuilder){
+        .function = value->block->function, .block = value->block, .before = value, .location = value->location};
+}
+
+IrValue *ir_emit(IrBuilder *builder, IrOp op, IrType type, uint64_t imm, IrValue *const *operands, uint32_t count) {
+    IrValue *value = ir_create_value(builder->function, op, type, imm, operands, count);
+    value->location = builder->location;
+    ir_place_value(value, builder->block, builder->before);
+    return value;
+}
+
+IrValue *ir_emit_folded(IrBuilder *builder, IrOp op, IrType type, uint64_t imm, IrValue *const *operands,
+                        uint32_t count) {
+    IrValue *resolved[3] = {0};
+    if (count > COUNT_OF(resolved)) return ir_emit(builder, op, type, imm, operands, count);
+    for (uint32_t i = 0; i < count; i++) resolved[i] = ir_resolve(operands[i]);
+    IrValue wanted = {.op = op, .type = type, .imm = imm, .operands = resolved, .operand_count = count};
+    IrValue *simpler = ir_fold_value(builder, &wanted);
+    return simpler ? simpler : ir_emit(builder, op, type, imm, resolved, count);
+}
+
+IrValue *ir_emit_like(IrBuilder *builder, const IrValue *model, IrValue *const *operands) {
+    if (!model->callee)
+        return ir_emit_folded(builder, model->op, model->type, model->imm, operands, model->operand_count);
+    IrValue *call = ir_emit(builder, model->op, model->type, model->imm, operands, model->operand_count);
+    call->callee = model->callee;
+    return call;
+}
+
+IrValue *ir_emit_unary(IrBuilder *builder, IrOp op, IrValue *a) {
+    return ir_emit_folded(builder, op, op == IR_TAG ? IR_I32 : a->type, 0, &a, 1);
+}
+
+IrValue *ir_emit_binary(IrBuilder *builder, IrOp op, IrValue *a, IrValue *b) {
+    IrType type = ir_op_properties(op) & IR_COMPARES ? IR_BOOL : a->type;
+    return ir_emit_folded(builder, op, type, 0, (IrValue *[]){a, b}, 2);
+}
+
+IrValue *ir_emit_ternary(IrBuilder *builder, IrOp op, IrValue *a, IrValue *b, IrValue *c) {
+    return ir_emit_folded(builder, op, b->type, 0, (IrValue *[]){a, b, c}, 3);
+}
+
+IrValue *ir_emit_immediate(IrBuilder *builder, IrOp op, IrValue *a, int64_t b) {
+    IrType type = a->type;
+    if (op == IR_SHL || op == IR_LSHR || op == IR_ASHR) type = IR_I32;
+    if (op == IR_OFFSET) type = IR_I64;
+    IrValue *constant = type == IR_F32 || type == IR_F64 ? ir_float_constant(builder->function, type, (double)b)
+                                                         : ir_constant(builder->function, type, (uint64_t)b);
+    return ir_emit_binary(builder, op, a, constant);
+}
+
+IrValue *ir_emit_convert(IrBuilder *builder, IrOp op, IrType type, IrValue *a) {
+    return a->type == type ? ir_resolve(a) : ir_emit_folded(builder, op, type, 0, &a, 1);
+}
+
+IrValue *ir_emit_alloc(IrBuilder *builder, IrValue *size, uint32_t tag) {
+    return ir_emit(builder, IR_ALLOC, IR_PTR, tag, &size, 1);
+}
+
+IrValue *ir_emit_load(IrBuilder *builder, IrType type, IrValue *address, uint32_t size) {
+    return ir_emit_folded(builder, IR_LOAD, type, size, &address, 1);
+}
+
+void ir_emit_store(IrBuilder *builder, IrValue *address, IrValue *value, uint32_t size) {
+    ir_emit(builder, IR_STORE, IR_VOID, size, (IrValue *[]){address, value}, 2);
+}
+
+void ir_emit_check(IrBuilder *builder, IrValue *holds, uint32_t fault) {
+    holds = ir_resolve(holds);
+    if (!ir_is_constant(holds, 1)) ir_emit(builder, IR_CHECK, IR_VOID, fault, &holds, 1);
+}
+
+IrValue *ir_emit_exception(IrBuilder *builder, uint32_t fault) {
+    return ir_emit(builder, IR_EXCEPTION, IR_PTR, fault, NULL, 0);
+}
+
+static IrValue *emit_with_callee(IrBuilder *builder, IrOp op, IrFunction *callee, IrValue *const *arguments) {
+    IrValue *call = ir_emit(builder, op, callee->result, 0, arguments, callee->parameter_count);
+    call->callee = callee;
+    return call;
+}
+
+IrValue *ir_emit_call(IrBuilder *builder, IrFunction *callee, IrValue *const *arguments) {
+    return emit_with_callee(builder, IR_CALL, callee, arguments);
+}
+
+void ir_emit_jump(IrBuilder *builder, IrBlock *target) {
+    ir_emit(builder, IR_JUMP, IR_VOID, 0, NULL, 0);
+    ir_add_edge(builder->block, target);
+}
+
+void ir_emit_branch(IrBuilder *builder, IrValue *condition, IrBlock *if_true, IrBlock *if_false) {
+    if (if_true == if_false) {
+        ir_emit_jump(builder, if_true);
+        return;
+    }
+    ir_emit(builder, IR_BRANCH, IR_VOID, 0, &condition, 1);
+    ir_add_edge(builder->block, if_true);
+    ir_add_edge(builder->block, if_false);
+}
+
+IrValue *ir_emit_invoke(IrBuilder *builder, IrFunction *callee, IrValue *const *arguments, IrBlock *returned,
+                        IrBlock *threw) {
+    assert(returned != threw);
+    IrValue *invoke = emit_with_callee(builder, IR_INVOKE, callee, arguments);
+    ir_add_edge(builder->block, returned);
+    ir_add_edge(builder->block, threw);
+    return invoke;
+}
+
+void ir_emit_return(IrBuilder *builder, IrValue *result) {
+    ir_emit(builder, IR_RETURN, IR_VOID, 0, &result, result ? 1 : 0);
+}
+
+void ir_emit_throw(IrBuilder *builder, IrValue *exception) { ir_emit(builder, IR_THROW, IR_VOID, 0, &exception, 1); }

@@ -1,0 +1,13 @@
+// The arguments of a kernel.
+#include "ir/kernel.h"
+
+static bool is_same_argument(const c2s_argument *a, const c2s_argument *b) {
+    return a->kind == b->kind && a->source == b->source && a->detail == b->detail && a->size == b->size;
+}
+
+IrValue *ir_kernel_argument(IrKernel *kernel, IrType type, c2s_argument argument) {
+    uint32_t index = 0;
+    while (index < kernel->arguments.count && !is_same_argument(&kernel->arguments.items[index], &argument)) index++;
+    if (index == kernel->arguments.count) VEC_PUSH(kernel->arena, kernel->arguments, argument);
+    return ir_floating(kernel->function, IR_ARGUMENT, type, index);
+}

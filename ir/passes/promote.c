@@ -1,0 +1,168 @@
+// Finds the allocs whose every use is known, and replaces their accesses by values.
+#include "ir/evaluate.h"
+#include "ir/passes/slices.h"
+#include "ir/passes/steps.h"
+
+typedef struct Allocation {
+    const IrValue *alloc;
+    bool escapes, is_read, is_indexed;
+    IrAccessList accesses; // those at constant offsets within it
+    IrSliceList slices;
+} Allocation;
+
+// Where a value points, if it is an alloc or an offset from one.
+typedef struct Place {
+    Allocation *allocation;
+    uint64_t offset;
+    bool is_variable;
+} Place;
+
+typedef struct Promoter {
+    Arena scratch;
+    IrSsaBuilder ssa;
+    uint32_t value_count; // before any were added
+    Place **places;       // by value id
+    VEC(Allocation *) allocations;
+} Promoter;
+
+static bool is_access(const IrValue *value) {
+    return value->op == IR_LOAD || value->op == IR_STORE || value->op == IR_ATOMIC;
+}
+
+static IrAccess describe_access(const IrValue *value, const Place *place) {
+    if (value->op == IR_ATOMIC) return (IrAccess){place->offset, ir_type_size(value->type), value->type};
+    const IrValue *data = value->op == IR_LOAD ? value : ir_operand(value, 1);
+    return (IrAccess){place->offset, (uint32_t)value->imm, data->op == IR_CONST ? IR_VOID : data->type};
+}
+
+static bool is_within(const Allocation *allocation, IrAccess access) {
+    uint64_t size = ir_operand(allocation->alloc, 0)->imm;
+    return access.offset <= size && access.size <= size - access.offset;
+}
+
+static bool can_remove(const Allocation *allocation) {
+    return !allocation->escapes && !(allocation->is_read && allocation->is_indexed);
+}
+
+static void trace_pointer(Promoter *promoter, const IrValue *value) {
+    Place place = {0};
+    if (value->op == IR_ALLOC) {
+        place.allocation = ARENA_NEW(&promoter->scratch, Allocation);
+        *place.allocation = (Allocation){.alloc = value, .is_indexed = ir_operand(value, 0)->op != IR_CONST};
+        VEC_PUSH(&promoter->scratch, promoter->allocations, place.allocation);
+    } else if (value->op == IR_OFFSET && promoter->places[ir_operand(value, 0)->id]) {
+        place = *promoter->places[ir_operand(value, 0)->id];
+        place.is_variable |= ir_operand(value, 1)->op != IR_CONST;
+        place.offset += ir_operand(value, 1)->imm;
+    }
+    if (place.allocation) promoter->places[value->id] = arena_copy(&promoter->scratch, &place, sizeof place);
+}
+
+static void note_uses(Promoter *promoter, const IrValue *value) {
+    for (uint32_t i = 0; i < value->operand_count; i++) {
+        const Place *place = promoter->places[ir_operand(value, i)->id];
+        if (!place || value->op == IR_OFFSET) continue;
+        Allocation *allocation = place->allocation;
+        if (i > 0 || !is_access(value)) {
+            allocation->escapes = true;
+            continue;
+        }
+        allocation->is_read |= value->op != IR_STORE;
+        allocation->is_indexed |= place->is_variable;
+        IrAccess access = describe_access(value, place);
+        if (!allocation->is_indexed && !allocation->escapes && is_within(allocation, access))
+            VEC_PUSH(&promoter->scratch, allocation->accesses, access);
+    }
+}
+
+// Returns whether any alloc can go.
+static bool survey(Promoter *promoter, IrBlockList order) {
+    VEC_EACH (block, order)
+        IR_EACH_VALUE (value, *block) trace_pointer(promoter, value);
+    VEC_EACH (block, order)
+        IR_EACH_VALUE (value, *block) note_uses(promoter, value);
+    bool found = false;
+    VEC_EACH (item, promoter->allocations) {
+        Allocation *allocation = *item;
+        if (!can_remove(allocation)) continue;
+        found = true;
+        if (allocation->is_read) allocation->slices = ir_cut_slices(allocation->accesses, &promoter->scratch);
+    }
+    return found;
+}
+
+static IrValue *emit_atomic_result(IrBuilder *builder, const IrValue *atomic, IrValue *old) {
+    IrValue *operand = ir_operand(atomic, 1);
+    switch ((IrAtomic)atomic->imm) {
+    case IR_ATOMIC_LOAD: return old;
+    case IR_ATOMIC_EXCHANGE: return operand;
+    case IR_ATOMIC_COMPARE_EXCHANGE:
+        return ir_emit_ternary(builder, IR_SELECT, ir_emit_binary(builder, IR_EQ, old, ir_operand(atomic, 2)), operand,
+                               old);
+    default: return ir_emit_binary(builder, ir_atomic_operation((IrAtomic)atomic->imm), old, operand);
+    }
+}
+
+static void rewrite_access(Promoter *promoter, IrValue *value, const Place *place) {
+    const Allocation *allocation = place->allocation;
+    IrBuilder builder = ir_build_before(value);
+    IrAccess access = describe_access(value, place);
+    bool matters = allocation->is_read && is_within(allocation, access);
+    IrValue *result = NULL;
+    if (value->op != IR_STORE)
+        result = matters ? ir_read_slices(&promoter->ssa, &builder, allocation->slices, access)
+                         : ir_constant(builder.function, value->type, 0);
+    if (value->op != IR_LOAD && matters)
+        ir_write_slices(&promoter->ssa, &builder, allocation->slices, access,
+                        result ? emit_atomic_result(&builder, value, result) : ir_operand(value, 1));
+    if (result) ir_replace_value(value, result);
+    ir_remove_value(value);
+}
+
+static const Place *find_removable_place(const Promoter *promoter, const IrValue *pointer) {
+    const Place *place = pointer->id < promoter->value_count ? promoter->places[pointer->id] : NULL;
+    return place && can_remove(place->allocation) ? place : NULL;
+}
+
+// A pointer that is loaded from a promoted alloc was stored there, so it escapes: no access changes its place
+// meanwhile.
+static void rewrite_value(Promoter *promoter, IrValue *value) {
+    const Place *place = find_removable_place(promoter, is_access(value) ? ir_operand(value, 0) : value);
+    if (!place) return;
+    if (is_access(value)) {
+        rewrite_access(promoter, value, place);
+        return;
+    }
+    if (value->op == IR_ALLOC) {
+        VEC_EACH (slice, place->allocation->slices)
+            if (slice->is_used)
+                ir_write_variable(&promoter->ssa, &slice->variable, value->block,
+                                  ir_constant(promoter->ssa.function, slice->variable.type, 0));
+    }
+    ir_remove_value(value);
+}
+
+static bool has_alloc(const IrFunction *function) {
+    IR_EACH_BLOCK (block, function)
+        for (const IrValue *value = block->first; value; value = value->next)
+            if (value->op == IR_ALLOC) return true;
+    return false;
+}
+
+bool ir_promote_memory(IrFunction *function) {
+    if (!has_alloc(function)) return false;
+    bool changed = ir_remove_unreachable_blocks(function);
+    Promoter promoter = {.value_count = function->value_count};
+    promoter.places = ARENA_ARRAY(&promoter.scratch, Place *, function->value_count);
+    if (survey(&promoter, ir_order_blocks(function, &promoter.scratch))) {
+        IrDominators dominators = ir_find_dominators(function, &promoter.scratch);
+        promoter.ssa = (IrSsaBuilder){.function = function, .dominators = &dominators, .scratch = &promoter.scratch};
+        for (uint32_t position = 0; position < dominators.count; position++)
+            IR_EACH_VALUE (value, dominators.preorder[position]) rewrite_value(&promoter, value);
+        VEC_EACH (allocation, promoter.allocations)
+            VEC_EACH (slice, (*allocation)->slices) ir_finish_variable(&promoter.ssa, &slice->variable);
+        changed = true;
+    }
+    arena_free(&promoter.scratch);
+    return changed;
+}

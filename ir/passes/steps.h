@@ -1,0 +1,41 @@
+// The steps that the passes are made of. Each returns whether it changed something, unless it says otherwise.
+#pragma once
+
+#include "ir/analysis/dominators.h"
+#include "ir/fold/fold.h"
+#include "ir/passes.h"
+
+// ---- Values
+
+// Simplifies each value of the block, and removes its phis that have only one operand besides themselves.
+bool ir_fold_block(IrBlock *block);
+// Removes cycles of phis that only one value enters, and makes bool phis of integer ones that hold only truth values.
+bool ir_fold_phis(IrFunction *function, IrBlockList blocks, Arena *scratch);
+
+// ---- Control flow
+
+bool ir_remove_unreachable_blocks(IrFunction *function);
+// Joins a block with the one it jumps to, if that has no other predecessor. Returns the joined block, which may be
+// either of them, or NULL.
+IrBlock *ir_join_successor(IrBlock *block);
+// Turns the conditional that `block` starts into selects or logic, if it is small and has no effects.
+bool ir_flatten_branch(IrBlock *block);
+// Sends edges past blocks that would only pass them on.
+bool ir_thread_jumps(IrFunction *function);
+// Removes a block's terminator and all from `first` on, and ends it with a throw.
+void ir_end_with_throw(IrValue *first, uint32_t fault);
+
+// Whether a value stays even if nothing uses it.
+static inline bool ir_has_effect(const IrValue *value) {
+    return ir_has_property(value, IR_WRITES | IR_THROWS | IR_ENDS_BLOCK);
+}
+
+static inline IrValue *ir_phi_operand_from(const IrValue *phi, const IrBlock *predecessor) {
+    return ir_operand(phi, ir_predecessor_index(phi->block, predecessor));
+}
+
+static inline bool ir_has_successor(const IrBlock *block, const IrBlock *successor) {
+    for (uint32_t side = 0; side < block->successor_count; side++)
+        if (block->successors[side] == successor) return true;
+    return false;
+}
