@@ -35,6 +35,7 @@ typedef struct IrMachine {
     uint64_t steps; // of the last run
     VEC(IrRegion) regions;
     Map data_addresses;
+    struct IrRun *run;
 } IrMachine;
 
 // Gives host memory a device address that is aligned to 16 and has 32 upper bits of its own. Nothing is copied.
