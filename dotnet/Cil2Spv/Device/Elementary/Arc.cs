@@ -62,7 +62,9 @@ internal readonly struct Arc<T>(bool negative, Wide<T> magnitude)
     {
         Wide<T> tangent = Wide<T>.Quotient(a, b).Normalized;
         Real<T> square = tangent.High * tangent.High;
-        Real<T> inner = Real<T>.MultiplyAdd(tangent.High, Polynomials<T>.Atan(square), -0.5f * tangent.Low);
+        // Users expect the diagonal to give pi / 4 to the last bit.
+        Real<T> series = square.Is(1) ? Real<T>.Of(-0.21460183f, -0.2146018366025517) : Polynomials<T>.Atan(square);
+        Real<T> inner = Real<T>.MultiplyAdd(tangent.High, series, -0.5f * tangent.Low);
         return new(tangent.High, Real<T>.MultiplyAdd(square, inner, tangent.Low));
     }
 }

@@ -1,0 +1,64 @@
+using System.Runtime.InteropServices;
+
+namespace Cil2Spv.Device;
+
+/// <summary>The array methods whose IL needs reflection or the runtime, in terms of spans. Other overloads call these.</summary>
+[Replaces("System.Array")]
+internal static class ArrayStandIns
+{
+    public static void Sort<T>(T[] array) => SortStandIns.Sort(Whole(array));
+
+    public static void Sort<T>(T[] array, Comparison<T> comparison) => SortStandIns.Sort(Whole(array), comparison);
+
+    public static void Sort<T>(T[] array, int index, int length, IComparer<T>? comparer) =>
+        SortStandIns.Sort(Part(array, index, length), comparer);
+
+    public static void Sort<TKey, TItem>(TKey[] keys, TItem[]? items, int index, int length, IComparer<TKey>? comparer)
+    {
+        if (items is null)
+        {
+            Sort(keys, index, length, comparer);
+        }
+        else
+        {
+            SortStandIns.Sort(Part(keys, index, length), Part(items, index, length), comparer);
+        }
+    }
+
+    public static int BinarySearch<T>(T[] array, int index, int length, T value, IComparer<T>? comparer)
+    {
+        ReadOnlySpan<T> part = Part(array, index, length);
+        try
+        {
+            int found = part.BinarySearch(new Sought<T>(value, comparer));
+            return found < 0 ? found - index : found + index;
+        }
+        catch (Exception)
+        {
+            throw new InvalidOperationException(SortStandIns.ComparerFailed);
+        }
+    }
+
+    private static Span<T> Whole<T>(T[] array)
+    {
+        ArgumentNullException.ThrowIfNull(array);
+        return MemoryMarshal.CreateSpan(ref MemoryMarshal.GetArrayDataReference(array), array.Length);
+    }
+
+    private static Span<T> Part<T>(T[] array, int index, int length)
+    {
+        Span<T> whole = Whole(array);
+        ArgumentOutOfRangeException.ThrowIfNegative(index);
+        ArgumentOutOfRangeException.ThrowIfNegative(length);
+        return whole.Length - index < length
+            ? throw new ArgumentException("Offset and length were out of bounds for the array.")
+            : whole.Slice(index, length);
+    }
+
+    // An array's search passes the element to the comparer first; a span's passes it second.
+    private readonly struct Sought<T>(T value, IComparer<T>? comparer) : IComparable<T>
+    {
+        public int CompareTo(T? element) =>
+            -Math.Sign(comparer is null ? DefaultComparer<T>.Order(element, value) : comparer.Compare(element, value));
+    }
+}
