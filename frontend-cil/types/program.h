@@ -65,10 +65,13 @@ struct CilType {
     CilAssembly *assembly; // NULL for arrays, byrefs, pointers and parameters
     uint32_t token;
     CilTypeList arguments; // of an instance of a generic type; its definition has its own parameters here
+    CilType *definition;   // of an instance of a generic type; else the type itself
     CilType *element;      // of an array, byref or pointer
     uint32_t rank;         // of an array; 0 for T[]
     bool is_enum, is_interface, is_abstract, is_sealed;
     bool is_open; // mentions a generic parameter
+    bool is_method_parameter;
+    uint32_t position; // of a generic parameter, among those of its type or method
     CilProblem problem;
     struct CilTypeState *state;
     void *import; // the importer's
@@ -102,6 +105,7 @@ struct CilMethod {
     const char *name;
     uint32_t token;        // of the definition; 0 for the Get, Set, Address and .ctor that array types are given
     CilTypeList arguments; // of an instance of a generic method; its definition has its own parameters here
+    CilMethod *definition; // the same method, with neither its own nor its owner's generic parameters filled in
     CilType *result;
     CilTypeList parameters; // without `this`
     bool is_static, is_virtual, is_final, is_abstract, is_public, is_synchronized, is_vararg;
@@ -163,8 +167,14 @@ void cil_close_program(CilProgram *program);
 CilAssembly *cil_find_assembly(CilProgram *program, const char *name);
 // The assemblies that this one names and that can be opened, the framework's left out.
 uint32_t cil_list_references(CilAssembly *assembly, CilAssembly ***references);
+const struct CilImage *cil_assembly_image(CilAssembly *assembly);
 // Every type that the assembly defines, generic ones as their open definitions.
 CilTypeList cil_list_types(CilAssembly *assembly);
+
+// The file's tables, for quick scans (frontend-cil/metadata/image.h).
+const struct CilImage *cil_assembly_image(const CilAssembly *assembly);
+// The open definition that a MethodDef token names.
+CilMethod *cil_define_method(CilAssembly *assembly, uint32_t token);
 
 // ---- Types
 
@@ -180,6 +190,8 @@ CilType *cil_byref_type(CilType *element);
 CilType *cil_substitute_type(CilType *type, CilTypeList type_arguments, CilTypeList method_arguments);
 // NULL for object and interfaces; System.Array for arrays.
 CilType *cil_base_type(CilType *type);
+// The interfaces that the type names, and those that they name in turn; not those of its bases.
+CilTypeList cil_list_interfaces(CilType *type);
 // Whether an object whose exact type is `type` (boxed, for a value type) is a `target`, as isinst decides it.
 bool cil_is_instance(CilType *type, CilType *target);
 // Also for primitives, references and pointers, which have no fields; for a class, see cil_object_layout. Never NULL:
@@ -194,7 +206,11 @@ CilFieldList cil_list_fields(CilType *type);
 CilMethodList cil_list_methods(CilType *type);
 // The declared methods with this name. It does not load the others.
 CilMethodList cil_find_methods(CilType *type, const char *name);
+// The method with this MethodDef token, as its open definition.
+CilMethod *cil_method_definition(CilAssembly *assembly, uint32_t token);
 CilMethod *cil_instantiate_method(CilMethod *definition, CilTypeList arguments);
+// Replaces the generic parameters in the method's owner and in its arguments.
+CilMethod *cil_substitute_method(CilMethod *method, CilTypeList type_arguments, CilTypeList method_arguments);
 // What a virtual, interface or static abstract `method` runs for an object or type argument of exact type `type`:
 // overrides, explicit and default implementations, variance and generic methods included.
 CilMethod *cil_find_implementation(CilType *type, CilMethod *method);
