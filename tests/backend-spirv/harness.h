@@ -1,0 +1,61 @@
+// Compiles a kernel from IR, runs it on the first Vulkan device, and compares it with the interpreter.
+#pragma once
+
+#include "backend-spirv/backend.h"
+#include "cil2spv_rt.h"
+#include "ir/interpret.h"
+
+#include <criterion/criterion.h>
+
+// Arguments 0 to 2 of a kernel are the addresses of its buffers. Its values follow.
+enum { BUFFER_COUNT = 3, MOST_VALUES = 80, BUFFER_SIZE = 1 << 16 };
+
+typedef struct TestKernel {
+    Arena arena;
+    IrModule module;
+    IrKernel kernel;
+    IrFunction *original;
+    SpirvOptions options;
+    Diagnostics diagnostics;
+    SpirvModule spirv;
+
+    uint8_t *buffers[BUFFER_COUNT]; // before the launch; seeded noise unless a test changes them
+    uint64_t arguments[BUFFER_COUNT + MOST_VALUES];
+    int64_t first[3];
+    uint64_t extent[3];
+
+    uint8_t *expected[BUFFER_COUNT]; // what the interpreter left
+    IrResult fault;                  // of its lowest failing work item
+    int64_t fault_index[3];
+    uint8_t *actual[BUFFER_COUNT]; // what the device left
+    c2s_error error;
+} TestKernel;
+
+uint64_t test_random(uint64_t *state);
+
+// A kernel of rank 1, with 8 faults whose messages are "fault 0" and so on.
+TestKernel *test_create_kernel(uint64_t extent);
+void test_release_kernel(TestKernel *test);
+void test_add_value(TestKernel *test, uint32_t size, uint64_t bits);
+// Appends to a kernel's text.
+#define TEST_WRITE(test, text, ...) text_append(&(test)->arena, &(text), __VA_ARGS__)
+// `body` is what stands between the braces of the kernel's function. Each value gets its own source line, from 1.
+void test_parse_kernel(TestKernel *test, const char *body);
+
+bool test_try_compile(TestKernel *test);
+void test_compile(TestKernel *test);
+// Runs every work item of this function, and fills `expected` and `fault`.
+void test_interpret(TestKernel *test, const IrFunction *function);
+// Fills `actual` and `error`, through buffers on the device or else through host memory.
+c2s_status test_launch(TestKernel *test, bool from_host);
+// Compiles, and requires the device to give the interpreter's memory and fault.
+void test_compare(TestKernel *test);
+// Parses, compares and releases.
+void test_run_text(TestKernel *test, const char *body);
+
+const c2s_device_info *test_device_info(void);
+bool test_module_contains(TestKernel *test, const char *assembly);
+
+// The body of a kernel with a random graph of blocks that ends, for work items 0 to RANDOM_ITEMS - 1.
+enum { RANDOM_ITEMS = 24 };
+const char *test_generate_kernel(TestKernel *test, uint64_t seed, bool may_fault);
