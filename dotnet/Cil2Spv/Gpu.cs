@@ -1,3 +1,4 @@
+using Cil2Spv.Combining;
 using Cil2Spv.Cpu;
 
 namespace Cil2Spv;
@@ -7,10 +8,10 @@ public static class Gpu
 {
     /// <summary>The device that <c>CIL2SPV_DEVICE</c> names, else the best hardware GPU, else <see cref="Cpu"/>.</summary>
     /// <exception cref="GpuException"><c>CIL2SPV_DEVICE</c> matches no device.</exception>
-    public static GpuDevice Default => Cpu;
+    public static GpuDevice Default => DeviceList.Default;
 
     /// <summary>The Vulkan devices, best first and software drivers last. Empty on a machine without Vulkan.</summary>
-    public static IReadOnlyList<GpuDevice> Devices => [];
+    public static IReadOnlyList<GpuDevice> Devices => DeviceList.Vulkan;
 
     /// <summary>Runs the C# itself, on all cores.</summary>
     public static GpuDevice Cpu => CpuDevice.AllCores;
@@ -18,8 +19,21 @@ public static class Gpu
     /// <summary>Runs the C# itself, in order, on the calling thread.</summary>
     public static GpuDevice SingleCpu => CpuDevice.CallingThread;
 
+    /// <summary>The combination of the hardware GPUs, or <see cref="Default"/> if there are none.</summary>
+    public static GpuDevice AllGpus => DeviceList.AllGpus;
+
+    /// <summary>The combination of the hardware GPUs and <see cref="Cpu"/>.</summary>
+    public static GpuDevice Everything => DeviceList.Everything;
+
     /// <summary>True inside compiled SPIR-V, false on the CLR.</summary>
     public static bool IsOnDevice => false;
+
+    /// <summary>
+    /// A device that shares each launch between <paramref name="devices"/> by their measured speed, with one device's
+    /// results. A launch that cannot be split safely runs on one of them. Its buffers are on the first.
+    /// </summary>
+    /// <exception cref="ArgumentException">There are no devices.</exception>
+    public static GpuDevice Combine(params GpuDevice[] devices) => CombinedDevice.Of(devices);
 
     /// <inheritdoc cref="GpuDevice.For(int, int, Action{int})"/>
     public static void For(int from, int to, [GpuKernel] Action<int> body) => Default.For(from, to, body);

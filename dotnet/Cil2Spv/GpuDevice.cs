@@ -29,10 +29,10 @@ public abstract class GpuDevice
     /// <paramref name="to"/>. A launch that touches host memory has finished when the call returns; one that uses only
     /// buffers and values is queued. The lowest failing work item's exception is thrown as it is.
     /// </summary>
-    public void For(int from, int to, [GpuKernel] Action<int> body) => Run(new Launch(Grid.Between(from, to), body));
+    public void For(int from, int to, [GpuKernel] Action<int> body) => Submit(new Launch(Grid.Between(from, to), body));
 
     /// <inheritdoc cref="For(int, int, Action{int})"/>
-    public void For(long from, long to, [GpuKernel] Action<long> body) => Run(new Launch(Grid.Between(from, to), body));
+    public void For(long from, long to, [GpuKernel] Action<long> body) => Submit(new Launch(Grid.Between(from, to), body));
 
     /// <summary>
     /// Runs <paramref name="body"/> for each index and waits for it. Between the chunks of the launch it reports the
@@ -47,7 +47,7 @@ public abstract class GpuDevice
         RunWatched(Grid.Between(from, to), body, progress, cancel);
 
     /// <summary>Runs <paramref name="body"/> for each row and column; the column varies fastest.</summary>
-    public void For2D(int rows, int columns, [GpuKernel] Action<int, int> body) => Run(new Launch(Grid.Of(2, 1, rows, columns), body));
+    public void For2D(int rows, int columns, [GpuKernel] Action<int, int> body) => Submit(new Launch(Grid.Of(2, 1, rows, columns), body));
 
     /// <inheritdoc cref="For(int, int, Action{int}, IProgress{double}, CancellationToken)"/>
     public void For2D(int rows, int columns, [GpuKernel] Action<int, int> body, IProgress<double>? progress, CancellationToken cancel = default) =>
@@ -55,7 +55,7 @@ public abstract class GpuDevice
 
     /// <summary>Runs <paramref name="body"/> for each layer, row and column; the column varies fastest.</summary>
     public void For3D(int depth, int rows, int columns, [GpuKernel] Action<int, int, int> body) =>
-        Run(new Launch(Grid.Of(3, depth, rows, columns), body));
+        Submit(new Launch(Grid.Of(3, depth, rows, columns), body));
 
     /// <inheritdoc cref="For(int, int, Action{int}, IProgress{double}, CancellationToken)"/>
     public void For3D(
@@ -86,8 +86,8 @@ public abstract class GpuDevice
     public GpuBuffer<T> Allocate<T>(long length) where T : unmanaged => NewBuffer<T>(length, BufferKind.Zeroed);
 
     /// <summary>
-    /// Allocates zeroed memory that the host and kernels both address directly. Call <see cref="Synchronize"/> between
-    /// a launch and the host's use of it, and keep the buffer alive while spans of it are in use.
+    /// Allocates zeroed memory that the host and kernels both address directly. A launch that uses it has finished
+    /// when it returns. Keep the buffer undisposed and reachable while spans of it are in use.
     /// </summary>
     /// <exception cref="GpuException">The device has no room for it.</exception>
     public GpuBuffer<T> AllocateShared<T>(long length) where T : unmanaged => NewBuffer<T>(length, BufferKind.Shared);
@@ -118,6 +118,15 @@ public abstract class GpuDevice
     /// <inheritdoc/>
     public override string ToString() => Name;
 
+    internal void Submit(in Launch launch)
+    {
+        if (launch.Grid.ItemCount != 0)
+        {
+            Run(launch);
+        }
+    }
+
+    /// <summary>Runs or queues a launch that has work items.</summary>
     internal abstract void Run(in Launch launch);
 
     /// <summary>Starts the launch of a delegate.</summary>
@@ -129,7 +138,7 @@ public abstract class GpuDevice
     {
         cancel.ThrowIfCancellationRequested();
         var watch = new LaunchWatch(grid.ItemCount, progress, cancel);
-        Run(new Launch(grid, body) { Watch = watch });
+        Submit(new Launch(grid, body) { Watch = watch });
         watch.ReportEnd();
     }
 
@@ -141,7 +150,11 @@ public abstract class GpuDevice
 
     private async Task RunWatchedAsync(Launch launch)
     {
-        await RunAsync(launch).ConfigureAwait(false);
+        if (launch.Grid.ItemCount != 0)
+        {
+            await RunAsync(launch).ConfigureAwait(false);
+        }
+
         launch.Watch!.ReportEnd();
     }
 

@@ -52,8 +52,7 @@ public abstract unsafe class BufferView
     internal void CheckUsableOn(GpuDevice device)
     {
         ThrowIfDisposed();
-        // The CPU devices share the host's memory.
-        if (Storage.Device != device && (device.IsVulkan || Storage.Device.IsVulkan))
+        if (device.IsVulkan ? Storage.Device != device : Storage.Host == null)
         {
             throw new ArgumentException($"A buffer of {Storage.Device.Name} cannot be used by a launch on {device.Name}. Copy it with CopyTo.");
         }

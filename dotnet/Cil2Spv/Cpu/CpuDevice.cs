@@ -1,4 +1,7 @@
+using Cil2Spv.CompilerServices;
+using Cil2Spv.HostData;
 using Cil2Spv.Launching;
+using Cil2Spv.Profiling;
 
 namespace Cil2Spv.Cpu;
 
@@ -34,6 +37,18 @@ internal sealed class CpuDevice : GpuDevice
 
     internal override void Run(in Launch launch)
     {
+        if (launch.Method is not null)
+        {
+            CheckBuffers(launch);
+        }
+
+        if (!Telemetry.IsOn)
+        {
+            new CpuLoop(launch, threadCount).Run();
+            return;
+        }
+
+        using var measurement = new CpuMeasurement(launch.Kernel.Name, Name, launch.Share.ItemCount);
         new CpuLoop(launch, threadCount).Run();
     }
 
@@ -50,6 +65,21 @@ internal sealed class CpuDevice : GpuDevice
 
     internal override BufferStorage AllocateStorage(Type arrayType, long length, long size, BufferKind kind) =>
         new CpuStorage(this, arrayType, length, size);
+
+    private unsafe void CheckBuffers(in Launch launch)
+    {
+        Slot[] parameters = launch.Method!.Parameters;
+        for (int position = launch.Grid.Rank; position < parameters.Length; position++)
+        {
+            Slot parameter = parameters[position];
+            BufferView? buffer = PathValue.At(null, (nint)launch.Arguments[position - launch.Grid.Rank].Address, parameter).Buffer;
+            buffer?.CheckUsableOn(this);
+            if (buffer is not null && parameter.Type.IsArray && buffer.Storage is not CpuStorage { Elements: not null })
+            {
+                throw new ArgumentException($"On the CPU, this buffer cannot stand for an array of {launch.Method.Name}. Make the parameter a span.");
+            }
+        }
+    }
 
     private static class HostMemory
     {

@@ -17,6 +17,7 @@ internal sealed unsafe class CpuLoop
     private const int SpinsBeforeSleep = 40;
 
     private readonly Launch launch;
+    private readonly Grid grid;
     private readonly long itemCount, chunkSize;
     private readonly int threadCount;
 
@@ -29,7 +30,8 @@ internal sealed unsafe class CpuLoop
     public CpuLoop(in Launch launch, int threadCount)
     {
         this.launch = launch;
-        itemCount = launch.Grid.ItemCount;
+        grid = launch.Share;
+        itemCount = grid.ItemCount;
         this.threadCount = (int)Math.Min(threadCount, itemCount);
         chunkSize = Math.Clamp(itemCount / threadCount / ChunksPerThread, 1, LargestChunk);
     }
@@ -103,7 +105,6 @@ internal sealed unsafe class CpuLoop
 
     private void RunChunk(long item, long count)
     {
-        ref readonly Grid grid = ref launch.Grid;
         while (count > 0)
         {
             (long row, long column) = Math.DivRem(item, grid.CountX);
@@ -204,10 +205,9 @@ internal sealed unsafe class CpuLoop
             throw new ArgumentException("A launch on the CPU uses a buffer of a Vulkan device. Copy it with CopyTo.", error);
         }
 
-        ref readonly Grid grid = ref launch.Grid;
         (long row, long x) = Math.DivRem(failedItem, grid.CountX);
         (long z, long y) = Math.DivRem(row, grid.CountY);
-        KernelFaults.Annotate(error, launch.Kernel.Info.Name, KernelFaults.DescribeItem(grid.Rank, grid.FirstZ + z, grid.FirstY + y, grid.FirstX + x));
+        KernelFaults.Annotate(error, launch.Kernel.Name, KernelFaults.DescribeItem(grid.Rank, grid.FirstZ + z, grid.FirstY + y, grid.FirstX + x));
         ExceptionDispatchInfo.Throw(error);
     }
 }

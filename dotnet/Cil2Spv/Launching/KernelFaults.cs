@@ -12,13 +12,9 @@ internal static class KernelFaults
         MessageOf(error) = $"{MessageOf(error) ?? error.Message} [kernel {kernel}, work item {item}]";
 
     /// <summary>Makes the exception that a device reported. <paramref name="text"/> is empty unless it was a constant.</summary>
-    [UnconditionalSuppressMessage("Trimming", "IL2057", Justification = "The kernel's own IL constructs the exception.")]
-    public static Exception Create(string typeName, string text, string kernel, string item, string place)
+    public static Exception Create(Type type, string text, string kernel, string item, string place)
     {
-        Type? type = Type.GetType(typeName, throwOnError: false);
-        Exception error = type is not null && type.IsAssignableTo(typeof(Exception))
-            ? Construct(type)
-            : new GpuException($"The kernel threw {typeName}, which cannot be loaded.");
+        Exception error = Construct(type);
         if (text.Length == 0)
         {
             text = MessageOf(error) ?? $"Exception of type '{type}' was thrown.";
@@ -36,8 +32,9 @@ internal static class KernelFaults
     };
 
     // The constructor's arguments are unknown, so without a parameterless one only System.Exception's own part is set up.
-    private static Exception Construct(
-        [DynamicallyAccessedMembers(DynamicallyAccessedMemberTypes.PublicConstructors | DynamicallyAccessedMemberTypes.NonPublicConstructors)] Type type)
+    [UnconditionalSuppressMessage("Trimming", "IL2067", Justification = "The kernel's own IL constructs the exception.")]
+    [UnconditionalSuppressMessage("Trimming", "IL2070", Justification = "The constructor is optional.")]
+    private static Exception Construct(Type type)
     {
         if (type.GetConstructor(Type.EmptyTypes) is { } constructor)
         {

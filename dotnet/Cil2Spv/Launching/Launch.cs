@@ -11,6 +11,9 @@ internal unsafe struct Launch
     public Grid Grid;
     public LaunchWatch? Watch;
 
+    /// <summary>Unless the count is 0, the values of the first index that this device runs.</summary>
+    public long ShareStart, ShareCount;
+
     public Delegate? Body;
 
     public KernelMethod? Method;
@@ -21,14 +24,21 @@ internal unsafe struct Launch
     public Launch(Grid grid, Delegate body)
     {
         ArgumentNullException.ThrowIfNull(body);
-        if (!body.HasSingleTarget)
-        {
-            throw new ArgumentException("A kernel is one method; this delegate calls several.", nameof(body));
-        }
-
+        ThrowIfMulticast(body);
         Grid = grid;
         Body = body;
     }
 
     public readonly KernelMethod Kernel => Method ?? KernelMethod.Of(Body!);
+
+    /// <summary>The work items that this device runs.</summary>
+    public readonly Grid Share => ShareCount == 0 ? Grid : Grid.OuterSlice(ShareStart, ShareCount);
+
+    public static void ThrowIfMulticast(Delegate body)
+    {
+        if (!body.HasSingleTarget)
+        {
+            throw new ArgumentException("A delegate in device code calls one method; this one calls several.", nameof(body));
+        }
+    }
 }

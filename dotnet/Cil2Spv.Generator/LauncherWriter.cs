@@ -1,0 +1,146 @@
+using System.Text;
+using System.Text.RegularExpressions;
+using Microsoft.CodeAnalysis;
+using Microsoft.CodeAnalysis.CSharp;
+
+namespace Cil2Spv.Generator;
+
+/// <summary>
+/// Writes one kernel's launchers. One overload has the kernel's own parameters. In the others each span or array becomes
+/// a struct that converts from buffers too, except where a type argument is inferred: there an overload takes each form.
+/// All of them fill a ref struct, which the library reads in place and which runs the kernel on the CPU devices.
+/// </summary>
+internal sealed class LauncherWriter
+{
+    private const string Services = "global::Cil2Spv.CompilerServices";
+
+    private readonly StringBuilder text;
+    private readonly Kernel kernel;
+    private readonly HashSet<string> signatures, taken;
+    private readonly List<Parameter> indices, arguments;
+    private readonly string callName, typeArguments, constraints;
+    private readonly string device, call, method, signature, launch;
+    private readonly List<string> fields;
+
+    public LauncherWriter(StringBuilder text, Kernel kernel, string callName, HashSet<string> signatures)
+    {
+        this.text = text;
+        this.kernel = kernel;
+        this.callName = callName;
+        this.signatures = signatures;
+        indices = [.. kernel.Parameters.Where(parameter => parameter.Kind == ParameterKind.Index)];
+        arguments = [.. kernel.Parameters.Skip(indices.Count)];
+        typeArguments = kernel.TypeParameters.Count > 0 ? $"<{string.Join(", ", kernel.TypeParameters)}>" : "";
+        constraints = string.Concat(kernel.Constraints.Select(clause => " " + clause));
+        taken = [callName, .. Names.UsedBy(kernel)];
+        (device, call, method, signature, launch) = (Fresh("device"), Fresh("call"), Fresh("Method"), Fresh("Signature"), Fresh("Launch"));
+        fields = [.. arguments.Select((_, position) => Fresh($"Argument{position}"))];
+    }
+
+    private string CallType => callName + typeArguments;
+
+    public void WriteDeclaredOverload() => WriteOverload([.. kernel.Parameters.Select(parameter => parameter.Type)]);
+
+    public void WriteBufferOverloads()
+    {
+        IEnumerable<List<string>> overloads = [[]];
+        foreach (Parameter parameter in kernel.Parameters)
+        {
+            string[] forms = parameter.InfersTypes
+                ? [parameter.Type, $"{Services}.BufferView<{parameter.ElementType}>"]
+                : [parameter.TakesBuffer ? FieldType(parameter) : parameter.Type];
+            overloads = overloads.SelectMany(start => forms.Select(List<string> (form) => [.. start, form]));
+        }
+
+        foreach (List<string> types in overloads)
+        {
+            WriteOverload(types);
+        }
+    }
+
+    public void WriteCall()
+    {
+        string[] axes = [Fresh("z"), Fresh("y"), Fresh("x")];
+        string start = Fresh("start"), stop = Fresh("stop"), current = Fresh("current");
+        string ownParameters = string.Join(", ", kernel.Parameters.Select(parameter => $"{Modifier(parameter)}{parameter.Type} {parameter.Name}"));
+        string places = string.Join(", ", fields.Select(field => $"{Services}.KernelArgument.Of(ref {field})"));
+        IEnumerable<string> passed = indices.Select((index, position) => $"({index.Type}){axes[3 - indices.Count + position]}")
+            .Concat(arguments.Select(argument => (argument.RefKind == RefKind.None ? "" : "in ") + argument.Name));
+
+        text.Append($$"""
+
+                private ref struct {{CallType}} : {{Services}}.IKernelCall{{constraints}}
+                {
+                    public delegate void {{signature}}({{ownParameters}});
+
+                    public static {{Services}}.KernelMethod? {{method}};
+            {{string.Concat(arguments.Select((argument, position) => $"        public {FieldType(argument)} {fields[position]};\n"))}}
+                    public void {{launch}}(global::Cil2Spv.GpuDevice {{device}}, long {{axes[0]}}, long {{axes[1]}}, long {{axes[2]}}) =>
+                        {{method}}.Launch({{device}}, {{string.Join(", ", axes)}}, ref this, stackalloc {{Services}}.KernelArgument[] { {{places}} });
+
+                    void {{Services}}.IKernelCall.Run(long {{axes[0]}}, long {{axes[1]}}, long {{start}}, long {{stop}}, ref long {{current}})
+                    {
+            {{string.Concat(arguments.Select(LocalFor))}}            for (long {{axes[2]}} = {{start}}; {{axes[2]}} < {{stop}}; {{axes[2]}}++)
+                        {
+                            {{current}} = {{axes[2]}};
+                            {{kernel.MethodReference}}({{string.Join(", ", passed)}});
+                        }
+                    }
+                }
+
+            """);
+    }
+
+    private static string Modifier(Parameter parameter) => parameter.RefKind switch
+    {
+        RefKind.None => "",
+        RefKind.In => "in ",
+        _ => "ref readonly ",
+    };
+
+    private static string FieldType(Parameter parameter) =>
+        parameter.Kind is ParameterKind.Index or ParameterKind.Value ? parameter.Type : $"{Services}.{parameter.Kind}OrBuffer<{parameter.ElementType}>";
+
+    private string Fresh(string wish) => Names.Claim(taken, wish);
+
+    private string LocalFor(Parameter argument, int position) =>
+        $"            {argument.Type} {argument.Name} = {fields[position]}{(argument.Kind == ParameterKind.Value ? "" : ".OnHost")};\n";
+
+    // Overloads that differ only in the names of their type parameters are the same to C#.
+    private string Identity(List<string> types)
+    {
+        List<string> names = [.. kernel.TypeParameters];
+        string list = Regex.Replace(string.Join(",", types), @"(?<![\w.:@])@?\w+", word => names.IndexOf(word.Value) is >= 0 and int number ? $"!{number}" : word.Value);
+        return $"{kernel.Name}`{names.Count}({list})";
+    }
+
+    private void WriteOverload(List<string> types)
+    {
+        if (!signatures.Add(Identity(types)))
+        {
+            return;
+        }
+
+        IEnumerable<string> parameters = kernel.Parameters.Select((parameter, position) =>
+            $"{(parameter.IsDelegate ? "[global::Cil2Spv.GpuKernel] " : "")}{types[position]} {parameter.Name}"
+            + (parameter.DefaultValue is null ? "" : $" = {parameter.DefaultValue}"));
+        IEnumerable<string> extents = Enumerable.Repeat("1", 3 - indices.Count).Concat(indices.Select(index => index.Name));
+        string values = string.Join(", ", arguments.Select((argument, position) => $"{fields[position]} = {argument.Name}"));
+
+        text.Append($$"""
+
+                /// <summary>
+                /// Launches the kernel <c>{{kernel.Name}}</c>, with an extent in place of each index. A launch that touches host
+                /// memory has finished when it returns; one that uses only buffers and values is queued.
+                /// </summary>
+                [{{Services}}.GpuLauncher(typeof({{kernel.UnboundClassType}}), {{SymbolDisplay.FormatLiteral(kernel.Name, quote: true)}})]
+                {{(kernel.IsPublic ? "public" : "internal")}} static void {{KernelReader.Escape(kernel.Name)}}{{typeArguments}}(this global::Cil2Spv.GpuDevice {{device}}, {{string.Join(", ", parameters)}}){{constraints}}
+                {
+                    {{CallType}}.{{method}} ??= {{Services}}.KernelMethod.Of(new {{CallType}}.{{signature}}({{kernel.MethodReference}}));
+                    {{CallType}} {{call}} = new() { {{values}} };
+                    {{call}}.{{launch}}({{device}}, {{string.Join(", ", extents)}});
+                }
+
+            """);
+    }
+}

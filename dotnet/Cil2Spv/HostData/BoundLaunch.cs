@@ -1,0 +1,339 @@
+using System.Runtime.CompilerServices;
+using Cil2Spv.CompilerServices;
+using Cil2Spv.Launching;
+using Cil2Spv.Modules;
+using Cil2Spv.Native;
+
+namespace Cil2Spv.HostData;
+
+/// <summary>Receives a launch once its host memory is pinned and its spans are complete.</summary>
+internal abstract unsafe class LaunchTarget
+{
+    /// <summary>Makes a buffer's memory known to the runtime, and keeps it until the launch is cleared.</summary>
+    public abstract MemoryHandle Resolve(BufferView buffer);
+
+    public abstract void Accept(BoundLaunch bound, NativeLaunch* launch);
+}
+
+/// <summary>
+/// A launch with its module chosen and the program's data read. <see cref="Bind"/> takes the values and
+/// <see cref="Attach"/> the buffers, on the caller's thread; <see cref="Execute"/> pins host memory and hands over
+/// ranges. Each thread reuses one, so none of them allocates.
+/// </summary>
+internal sealed unsafe class BoundLaunch : IDisposable
+{
+    // Any host address makes the runtime wait for the launch, also with no bytes at it.
+    private static readonly byte* NoBytes = (byte*)256;
+
+    [ThreadStatic]
+    private static BoundLaunch? spare;
+
+    private readonly List<MemoryHandle> held = [];
+    private PathValue[] values = new PathValue[16];
+    private byte[] block = new byte[256];
+    private NativeSpan[] spans = new NativeSpan[16];
+    private int valueCount, spanCount;
+    private bool usesHostMemory, hasTranslatedElements;
+    private LaunchTarget? target;
+    private Launch launch;
+
+    public KernelPlan Plan { get; private set; } = null!;
+
+    public ref readonly Launch Launch => ref launch;
+
+    /// <summary>The first buffer that a fixed path reaches.</summary>
+    public BufferView? FirstBuffer { get; private set; }
+
+    public bool MayUseBuffers => FirstBuffer is not null || Plan.HasDevicePool;
+
+    public static BoundLaunch Bind(in Launch launch)
+    {
+        BoundLaunch bound = spare ?? new BoundLaunch();
+        spare = null;
+        try
+        {
+            bound.launch = launch;
+            bound.ChooseModule();
+            bound.ReadArguments();
+            return bound;
+        }
+        catch
+        {
+            bound.Dispose();
+            throw;
+        }
+    }
+
+    public ref PathValue ValueAt(int path) => ref values[path];
+
+    public ref NativeSpan SpanOf(int buffer) => ref spans[buffer];
+
+    public void SetArgument(NativeArgument* argument, long value)
+    {
+        // Devices are little-endian, like every host that .NET runs them from.
+        Unsafe.CopyBlockUnaligned(ref block[argument->Offset], ref *(byte*)&value, (uint)argument->Size);
+    }
+
+    public void SetHostSpan(int buffer, byte* start, long size) =>
+        spans[buffer] = new NativeSpan { Host = start == null ? NoBytes : start, Size = size };
+
+    /// <summary>Adds a buffer that the kernel reaches by address, and returns that address.</summary>
+    public ulong AddAddressedBuffer(BufferView buffer, int elementSize)
+    {
+        NativeSpan span = Hold(buffer, elementSize);
+        AddSpan(span);
+        return Runtime.DeviceAddress(held[^1]) + (ulong)span.Offset;
+    }
+
+    /// <summary>Checks the buffers at fixed paths and keeps their memory, so that they may be disposed from now on.</summary>
+    public void Attach(LaunchTarget receiver)
+    {
+        target = receiver;
+        spanCount = Plan.Interface->BufferCount;
+        if (spans.Length < spanCount)
+        {
+            spans = new NativeSpan[2 * spanCount];
+        }
+
+        for (int index = 0; index < spanCount; index++)
+        {
+            NativeBuffer* buffer = Plan.Interface->Buffers + index;
+            spans[index] = buffer->Kind == NativeBufferKind.Elements && values[buffer->Path].Buffer is { } onDevice
+                ? Hold(onDevice, Plan.ElementsOf(index, values[buffer->Path]).Size)
+                : default;
+        }
+    }
+
+    public void Execute() => PinFrom(0);
+
+    /// <summary>Lets go of the program's data, and leaves this object to the thread's next launch.</summary>
+    public void Dispose()
+    {
+        foreach (MemoryHandle memory in held)
+        {
+            memory.DangerousRelease();
+        }
+
+        held.Clear();
+        Array.Clear(values, 0, valueCount);
+        valueCount = 0;
+        usesHostMemory = hasTranslatedElements = false;
+        FirstBuffer = null;
+        target = null;
+        launch = default;
+        spare = this;
+    }
+
+    private void ChooseModule()
+    {
+        ModuleSearch search = launch.Kernel.Modules;
+        Delegate? unmatched = null;
+        for (int tried = 0; ; tried++)
+        {
+            if (tried == search.Plans.Length)
+            {
+                search.Widen(tried, unmatched);
+            }
+
+            Plan = search.Plans[tried];
+            valueCount = Math.Max(valueCount, Plan.Paths.Length);
+            if (values.Length < valueCount)
+            {
+                values = new PathValue[2 * valueCount];
+            }
+
+            if (Plan.TryFollow(launch, values, ref unmatched))
+            {
+                break;
+            }
+        }
+
+        if (HotReload.HasEdits)
+        {
+            HotReload.ThrowIfEdited(Plan.Module);
+        }
+    }
+
+    private void ReadArguments()
+    {
+        NativeInterface* description = Plan.Interface;
+        if (block.Length < description->BlockSize)
+        {
+            block = new byte[2 * description->BlockSize];
+        }
+
+        Array.Clear(block, 0, description->BlockSize);
+        for (int index = 0; index < description->ArgumentCount; index++)
+        {
+            NativeArgument* argument = description->Arguments + index;
+            if (argument->Kind < ArgumentKind.Reference)
+            {
+                ReadArgument(argument, in values[argument->Source]);
+            }
+        }
+
+        for (int index = 0; index < description->BufferCount; index++)
+        {
+            if (description->Buffers[index].Kind == NativeBufferKind.Elements)
+            {
+                NoteMemory(in values[description->Buffers[index].Path]);
+            }
+        }
+    }
+
+    private void ReadArgument(NativeArgument* argument, in PathValue value)
+    {
+        switch (argument->Kind)
+        {
+            case ArgumentKind.Value when value.Slot is not null:
+                Unsafe.CopyBlockUnaligned(ref block[argument->Offset], ref Unsafe.Add(ref value.Bytes, argument->Detail), (uint)argument->Size);
+                break;
+            case ArgumentKind.Length:
+                long length = value.Length;
+                if (length > int.MaxValue && argument->Size < sizeof(long))
+                {
+                    throw new OverflowException($"Kernel {Plan.Module.Name} takes the length of {length} elements as an int. Use a GpuBuffer and LongLength.");
+                }
+
+                SetArgument(argument, length);
+                NoteMemory(value);
+                break;
+            case ArgumentKind.Dimension when value.Reference is Array array:
+                Plan.ThrowIfNotZeroBased(array);
+                SetArgument(argument, array.GetLength(argument->Detail));
+                usesHostMemory = true;
+                break;
+            case ArgumentKind.Dimension:
+                SetArgument(argument, value.Length);
+                break;
+            case ArgumentKind.Present:
+                block[argument->Offset] = value.Reference is null ? (byte)0 : (byte)1;
+                break;
+        }
+    }
+
+    private void NoteMemory(in PathValue value)
+    {
+        BufferView? buffer = value.Buffer;
+        FirstBuffer ??= buffer;
+        usesHostMemory |= buffer is null;
+    }
+
+    // A span can be pinned only for the length of a block, so each pinned buffer takes one level of recursion.
+    private void PinFrom(int first)
+    {
+        NativeInterface* description = Plan.Interface;
+        for (int index = first; index < description->BufferCount; index++)
+        {
+            NativeBuffer* buffer = description->Buffers + index;
+            if (buffer->Kind != NativeBufferKind.Elements || spans[index].Memory != 0)
+            {
+                continue;
+            }
+
+            ref PathValue value = ref values[buffer->Path];
+            if (value.Reference is null && !value.IsSpan)
+            {
+                SetHostSpan(index, null, 0);
+                continue;
+            }
+
+            ValueLayout element = Plan.ElementsOf(index, value);
+            hasTranslatedElements |= element.HasReferences;
+            fixed (byte* start = &value.FirstElement)
+            {
+                SetHostSpan(index, start, value.Length * element.Size);
+                PinFrom(index + 1);
+                return;
+            }
+        }
+
+        if (Plan.NeedsGraph || hasTranslatedElements)
+        {
+            HandOverWithGraph();
+        }
+        else
+        {
+            HandOver();
+        }
+    }
+
+    private void HandOverWithGraph()
+    {
+        using var graph = ObjectGraph.Gather(this);
+        try
+        {
+            HandOver();
+        }
+        finally
+        {
+            // After a fault too, the copies hold only old values and ones that the kernel stored.
+            graph.WriteBack();
+        }
+    }
+
+    private void HandOver()
+    {
+        // Without a buffer, nothing would be waited for later, and a fault would surface far from its cause.
+        bool mustWait = usesHostMemory || launch.Watch is not null || (FirstBuffer is null && Plan.Interface->SiteCount > 0);
+        if (mustWait && !HasHostSpan())
+        {
+            AddSpan(new NativeSpan { Host = NoBytes });
+        }
+
+        ref readonly Grid grid = ref launch.Grid;
+        fixed (byte* arguments = block)
+        fixed (NativeSpan* firstSpan = spans)
+        {
+            var native = new NativeLaunch
+            {
+                Module = Plan.Module.Pointer,
+                FirstX = grid.FirstX,
+                FirstY = grid.FirstY,
+                FirstZ = grid.FirstZ,
+                ExtentX = grid.CountX,
+                ExtentY = grid.CountY,
+                ExtentZ = grid.CountZ,
+                Arguments = arguments,
+                Spans = firstSpan,
+                SpanCount = spanCount,
+                Tag = Plan.Module.Tag,
+                ShareStart = launch.ShareStart,
+                ShareCount = launch.ShareCount,
+            };
+            target!.Accept(this, &native);
+        }
+    }
+
+    private bool HasHostSpan()
+    {
+        for (int index = 0; index < spanCount; index++)
+        {
+            if (spans[index].Host != null)
+            {
+                return true;
+            }
+        }
+
+        return false;
+    }
+
+    private NativeSpan Hold(BufferView buffer, int elementSize)
+    {
+        MemoryHandle memory = target!.Resolve(buffer);
+        bool added = false;
+        memory.DangerousAddRef(ref added);
+        held.Add(memory);
+        return new NativeSpan { Memory = memory.DangerousGetHandle(), Offset = buffer.ByteOffset, Size = buffer.Count * elementSize };
+    }
+
+    private void AddSpan(NativeSpan span)
+    {
+        if (spanCount == spans.Length)
+        {
+            Array.Resize(ref spans, 2 * spanCount);
+        }
+
+        spans[spanCount++] = span;
+    }
+}

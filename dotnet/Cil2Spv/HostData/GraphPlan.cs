@@ -1,0 +1,158 @@
+using System.Collections.Concurrent;
+using System.Diagnostics.CodeAnalysis;
+using System.Reflection;
+using Cil2Spv.CompilerServices;
+using Cil2Spv.Modules;
+using Cil2Spv.Native;
+
+namespace Cil2Spv.HostData;
+
+/// <summary>A field that travels in a column.</summary>
+internal sealed class ColumnField(int buffer, int offset, ValueLayout layout)
+{
+    public readonly int Buffer = buffer, Offset = offset;
+    public readonly ValueLayout Layout = layout;
+}
+
+/// <summary>How the objects of one exact type travel to one module.</summary>
+internal sealed class ObjectShape
+{
+    public required nint TypeKey { get; init; }
+
+    /// <summary>The topmost class below <see cref="object"/>; <see cref="Array"/> for arrays, strings and buffers.</summary>
+    public required Type Family { get; init; }
+
+    /// <summary>A reference to such an object, but for its number.</summary>
+    public required long ReferenceBits { get; init; }
+
+    public ColumnField[] PlainColumns { get; init; } = [];
+
+    public ColumnField[] ReferenceColumns { get; init; } = [];
+
+    /// <summary>Null unless the objects are arrays, strings or buffers.</summary>
+    public ValueLayout? Element { get; init; }
+
+    /// <summary>The buffer that pools the elements, or -1.</summary>
+    public int Pool { get; init; } = -1;
+}
+
+/// <summary>Matches the types that a launch meets with the columns, pools and type ids of a module's interface.</summary>
+internal sealed unsafe class GraphPlan
+{
+    private const long ReferenceMark = 1L << 62;
+
+    private readonly KernelModule module;
+    private readonly Dictionary<string, uint> typeIds = [];
+    private readonly HashSet<string> dispatched = [];
+    private readonly ConcurrentDictionary<Type, ObjectShape> shapes = new();
+
+    public GraphPlan(KernelModule module)
+    {
+        this.module = module;
+        for (int index = 0; index < module.Interface->TypeCount; index++)
+        {
+            NativeType* type = module.Interface->Types + index;
+            typeIds[Runtime.Text(type->Name)] = type->Id;
+            if (type->Dispatched != 0)
+            {
+                dispatched.Add(Runtime.Text(type->Name));
+            }
+        }
+
+        Written = new bool[module.Interface->BufferCount];
+        for (int index = 0; index < Written.Length; index++)
+        {
+            Written[index] = module.Writes(index);
+            HasPool |= module.Interface->Buffers[index].Kind == NativeBufferKind.Pool;
+        }
+    }
+
+    /// <summary>By buffer, whether the kernel may write it.</summary>
+    public bool[] Written { get; }
+
+    public bool HasPool { get; }
+
+    public ObjectShape ShapeOf(object instance) =>
+        shapes.TryGetValue(instance.GetType(), out ObjectShape? known) ? known : shapes.GetOrAdd(instance.GetType(), Describe(instance));
+
+    private ObjectShape Describe(object instance)
+    {
+        Type type = instance.GetType();
+        long bits = ReferenceMark | (long)IdOf(type) << 32;
+        if (instance is Array or string or BufferView)
+        {
+            ValueLayout element = ClrLayout.Of(ClrLayout.ElementTypeOf(type)!);
+            int pool = instance is BufferView ? -1 : FindPool(element);
+            return new ObjectShape { TypeKey = ClrLayout.TypeKeyOf(instance), Family = typeof(Array), ReferenceBits = bits, Element = element, Pool = pool };
+        }
+
+        Type family = type;
+        while (family.BaseType?.BaseType is not null)
+        {
+            family = family.BaseType;
+        }
+
+        List<ColumnField> columns = FindColumns(type);
+        return new ObjectShape
+        {
+            TypeKey = ClrLayout.TypeKeyOf(instance),
+            Family = family,
+            ReferenceBits = bits,
+            PlainColumns = columns.FindAll(column => !column.Layout.HasReferences).ToArray(),
+            ReferenceColumns = columns.FindAll(column => column.Layout.HasReferences).ToArray(),
+        };
+    }
+
+    [UnconditionalSuppressMessage("Trimming", "IL2070", Justification = "An interface that the kernel calls is kept.")]
+    private uint IdOf(Type type)
+    {
+        if (typeIds.TryGetValue(type.ToString(), out uint id) && id != 0)
+        {
+            return id;
+        }
+
+        List<Type> supertypes = dispatched.Count == 0 ? [] : [.. type.GetInterfaces()];
+        for (Type? parent = type; parent is not null; parent = parent.BaseType)
+        {
+            supertypes.Add(parent);
+        }
+
+        Type? tested = supertypes.Find(supertype => dispatched.Contains(supertype.ToString()));
+        return tested is null
+            ? 0U
+            : throw new GpuException(
+                $"Kernel {module.Name} calls or tests objects through {tested}, and its data holds a {type}, which was not known when "
+                + $"{module.Home.GetName().Name} was built. Launch the kernel from a project that can see the type, or on Gpu.Cpu.");
+    }
+
+    private int FindPool(ValueLayout element)
+    {
+        NativeBufferKind kind = element.HasReferences ? NativeBufferKind.ReferencePool : NativeBufferKind.Pool;
+        for (int index = 0; index < module.Interface->BufferCount; index++)
+        {
+            if (module.Interface->Buffers[index].Kind == kind && module.Interface->Buffers[index].ElementSize == element.Size)
+            {
+                return index;
+            }
+        }
+
+        return -1;
+    }
+
+    private List<ColumnField> FindColumns(Type type)
+    {
+        List<ColumnField> columns = [];
+        for (int index = 0; index < module.Interface->BufferCount; index++)
+        {
+            NativeBuffer* buffer = module.Interface->Buffers + index;
+            if (buffer->Kind == NativeBufferKind.Column && module.FindField(type, Runtime.Text(buffer->Owner), Runtime.Text(buffer->Name)) is FieldInfo field)
+            {
+                ValueLayout layout = ClrLayout.Of(field.FieldType);
+                module.VerifySize(field.FieldType, layout.Size, buffer->ElementSize);
+                columns.Add(new ColumnField(index, ClrLayout.OffsetOf(field), layout));
+            }
+        }
+
+        return columns;
+    }
+}

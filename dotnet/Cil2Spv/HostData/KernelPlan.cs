@@ -1,0 +1,112 @@
+using Cil2Spv.CompilerServices;
+using Cil2Spv.Launching;
+using Cil2Spv.Modules;
+using Cil2Spv.Native;
+
+namespace Cil2Spv.HostData;
+
+/// <summary>What is worked out once about a module, so that each launch can bind the program's data to it quickly.</summary>
+internal sealed unsafe class KernelPlan
+{
+    private readonly ElementType?[] elementTypes;
+    private GraphPlan? graph;
+
+    public KernelPlan(KernelModule module, KernelMethod method)
+    {
+        Module = module;
+        Interface = module.Interface;
+        Paths = new PathStep[Interface->PathCount];
+        for (int index = 0; index < Paths.Length; index++)
+        {
+            Paths[index] = new PathStep(module, method, index);
+            HasParameters |= Interface->Paths[index].Kind == PathKind.Parameter;
+        }
+
+        for (int index = 0; index < Interface->BindingCount; index++)
+        {
+            Paths[Interface->Bindings[index].Path].BindingKey = Runtime.Text(Interface->Bindings[index].Key);
+        }
+
+        elementTypes = new ElementType[Interface->BufferCount];
+        for (int index = 0; index < Interface->BufferCount; index++)
+        {
+            NeedsGraph |= Interface->Buffers[index].Kind != NativeBufferKind.Elements;
+            HasDevicePool |= Interface->Buffers[index].Kind == NativeBufferKind.DevicePool;
+        }
+
+        for (int index = 0; index < Interface->ArgumentCount; index++)
+        {
+            NeedsGraph |= Interface->Arguments[index].Kind == ArgumentKind.Reference;
+        }
+    }
+
+    public KernelModule Module { get; }
+
+    public NativeInterface* Interface { get; }
+
+    public PathStep[] Paths { get; }
+
+    /// <summary>Whether the module takes anything but elements and values that fixed paths reach.</summary>
+    public bool NeedsGraph { get; }
+
+    public bool HasDevicePool { get; }
+
+    public GraphPlan Graph => graph ??= new GraphPlan(Module);
+
+    private bool HasParameters { get; }
+
+    /// <summary>Follows the paths, and returns false as soon as the module turns out not to serve this launch.</summary>
+    public bool TryFollow(in Launch launch, PathValue[] values, ref Delegate? unmatched)
+    {
+        if (Interface->Rank != launch.Grid.Rank || (HasParameters && launch.Method is null))
+        {
+            return false;
+        }
+
+        for (int index = 0; index < Paths.Length; index++)
+        {
+            PathStep step = Paths[index];
+            values[index] = step.Follow(launch, values);
+            if (step.BindingKey is not null && !step.Accepts(values[index].Reference as Delegate))
+            {
+                unmatched = (Delegate?)values[index].Reference;
+                return false;
+            }
+        }
+
+        return true;
+    }
+
+    /// <summary>The layout of the elements of the array, string, span or buffer that a buffer is bound to.</summary>
+    public ValueLayout ElementsOf(int buffer, in PathValue value)
+    {
+        Type container = value.Slot?.Type ?? value.Object!.GetType();
+        ElementType? known = elementTypes[buffer];
+        if (!ReferenceEquals(known?.Container, container))
+        {
+            Type element = ClrLayout.ElementTypeOf(container) ?? throw Module.Stale($"{container} has no elements");
+            known = new ElementType(container, ClrLayout.Of(element));
+            Module.VerifySize(element, known.Layout.Size, Interface->Buffers[buffer].ElementSize);
+            elementTypes[buffer] = known;
+        }
+
+        return known.Layout;
+    }
+
+    public void ThrowIfNotZeroBased(Array array)
+    {
+        for (int dimension = 0; dimension < array.Rank; dimension++)
+        {
+            if (array.GetLowerBound(dimension) != 0)
+            {
+                throw new GpuException($"Kernel {Module.Name} uses a {array.GetType()} whose indices do not start at 0, which a device cannot.");
+            }
+        }
+    }
+
+    private sealed class ElementType(Type container, ValueLayout layout)
+    {
+        public readonly Type Container = container;
+        public readonly ValueLayout Layout = layout;
+    }
+}

@@ -1,0 +1,146 @@
+using System.Reflection;
+using System.Runtime.InteropServices;
+using System.Runtime.Loader;
+using Cil2Spv.HostData;
+using Cil2Spv.Launching;
+using Cil2Spv.Native;
+
+namespace Cil2Spv.Modules;
+
+/// <summary>A compiled kernel, loaded into the runtime. Modules stay loaded, since a queued fault may name one later.</summary>
+internal sealed unsafe class KernelModule
+{
+    private readonly KernelHandle handle;
+
+    private KernelModule(nint module, Assembly home)
+    {
+        handle = new KernelHandle(module);
+        Interface = Runtime.InterfaceOf(module);
+        Home = home;
+        Name = Runtime.Text(Interface->Name);
+        Tag = GCHandle.ToIntPtr(GCHandle.Alloc(this));
+    }
+
+    public NativeInterface* Interface { get; }
+
+    /// <summary>The assembly that carries the module.</summary>
+    public Assembly Home { get; }
+
+    public string Name { get; }
+
+    /// <summary>Goes with each launch, and comes back with its fault or its profile.</summary>
+    public long Tag { get; }
+
+    public nint Pointer => handle.DangerousGetHandle();
+
+    public static KernelModule Load(byte* bytes, long size, Assembly home)
+    {
+        nint module;
+        NativeError error;
+        if (Runtime.LoadModule(bytes, (nuint)size, &module, &error) != Status.Ok)
+        {
+            throw new GpuException($"A module of {home.GetName().Name} cannot be loaded: {Runtime.Text(error.Message)}. Build the project again.");
+        }
+
+        return new KernelModule(module, home);
+    }
+
+    public static KernelModule FromTag(long tag) => (KernelModule)GCHandle.FromIntPtr((nint)tag).Target!;
+
+    public bool Writes(int buffer)
+    {
+        NativeBuffer* description = Interface->Buffers + buffer;
+        for (int index = 0; index < description->AccessCount; index++)
+        {
+            if ((Interface->Accesses[description->FirstAccess + index].Flags & NativeAccess.WriteFlag) != 0)
+            {
+                return true;
+            }
+        }
+
+        return false;
+    }
+
+    /// <summary>Whether the module was compiled from the build of an assembly that has this module version id.</summary>
+    public bool WasBuiltFrom(Guid mvid)
+    {
+        for (int index = 0; index < Interface->DependencyCount; index++)
+        {
+            if (Interface->Dependencies[index].Mvid == mvid)
+            {
+                return true;
+            }
+        }
+
+        return mvid == Home.ManifestModule.ModuleVersionId;
+    }
+
+    /// <summary>The name of an assembly that differs from the one that the module was compiled from, if there is one.</summary>
+    public string? FindChangedDependency()
+    {
+        Guid home = Home.ManifestModule.ModuleVersionId, library = typeof(Gpu).Module.ModuleVersionId;
+        for (int index = 0; index < Interface->DependencyCount; index++)
+        {
+            NativeDependency* dependency = Interface->Dependencies + index;
+            if (dependency->Mvid != home && dependency->Mvid != library && !IsLoadable(dependency))
+            {
+                return Runtime.Text(dependency->Assembly);
+            }
+        }
+
+        return null;
+    }
+
+    public GpuException Stale(string reason) =>
+        new($"The module of kernel {Name} is stale: {reason}. Build {Home.GetName().Name} again, and restart the program.");
+
+    /// <summary>The exception that a work item threw.</summary>
+    public Exception Fault(NativeError* error)
+    {
+        NativeSite* site = Interface->Sites + (error->Site - 1);
+        string method = Runtime.Text(site->Method);
+        string place = site->Line != 0
+            ? $"in {method} at {Runtime.Text(site->File)}:line {site->Line}"
+            : $"in {method} at IL_{site->IlOffset:x4}";
+        string item = KernelFaults.DescribeItem(Interface->Rank, error->Index[2], error->Index[1], error->Index[0]);
+        return KernelFaults.Create(FindType(Runtime.Text(site->Exception)), Runtime.Text(site->Message), Name, item, place);
+    }
+
+    /// <summary>Finds a type by its assembly-qualified name, as code in the module's assembly would.</summary>
+    [System.Diagnostics.CodeAnalysis.UnconditionalSuppressMessage("Trimming", "IL2057", Justification = "The kernel's own IL uses the type.")]
+    public Type FindType(string name)
+    {
+        using (AssemblyLoadContext.EnterContextualReflection(Home))
+        {
+            return Type.GetType(name, throwOnError: false) ?? throw Stale($"there is no type {name}");
+        }
+    }
+
+    /// <summary>The field that <paramref name="owner"/> declares, or null if <paramref name="type"/> is no such thing.</summary>
+    public FieldInfo? FindField(Type type, string owner, string name) =>
+        ClrLayout.FindBase(type, owner) is { } declarer
+            ? ClrLayout.FindField(declarer, name) ?? throw Stale($"{owner} has no field {name}")
+            : null;
+
+    public void VerifySize(Type type, int size, int compiledSize)
+    {
+        if (size != compiledSize)
+        {
+            throw Stale($"{type} has {size} bytes, not {compiledSize}");
+        }
+    }
+
+    private bool IsLoadable(NativeDependency* dependency)
+    {
+        try
+        {
+            var name = new AssemblyName { Name = Runtime.Text(dependency->Assembly) };
+            Assembly loaded = (AssemblyLoadContext.GetLoadContext(Home) ?? AssemblyLoadContext.Default).LoadFromAssemblyName(name);
+            return loaded.ManifestModule.ModuleVersionId == dependency->Mvid;
+        }
+        catch (Exception error) when (error is IOException or BadImageFormatException)
+        {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,88 @@
+using System.Reflection;
+using Cil2Spv.CompilerServices;
+using Cil2Spv.HostData;
+
+namespace Cil2Spv.Modules;
+
+/// <summary>
+/// The modules found so far for one method. The module of a kernel that is generic or calls delegates lies in the
+/// assembly that completes it, so the search widens, an assembly at a time, whenever no known module fits a launch.
+/// </summary>
+internal sealed class ModuleSearch(KernelMethod method)
+{
+    private readonly List<Assembly> searched = [];
+    private KernelPlan[] plans = [];
+    private GpuException? stale;
+
+    /// <summary>Only ever grows at its end.</summary>
+    public KernelPlan[] Plans => Volatile.Read(ref plans);
+
+    /// <summary>Makes <see cref="Plans"/> longer than <paramref name="tried"/>, or throws.</summary>
+    public void Widen(int tried, Delegate? unmatched)
+    {
+        lock (searched)
+        {
+            if (plans.Length > tried || Search(method.Info.Module.Assembly) || SearchFurther(unmatched))
+            {
+                return;
+            }
+
+            throw stale is null ? Missing(unmatched) : new GpuException(stale.Message);
+        }
+    }
+
+    private bool SearchFurther(Delegate? unmatched)
+    {
+        Stack<Type> types = new(method.Info.GetGenericArguments());
+        types.Push(method.Info.DeclaringType ?? typeof(object));
+        types.Push(unmatched?.Method.DeclaringType ?? typeof(object));
+        while (types.TryPop(out Type? type))
+        {
+            if (Search(type.Assembly))
+            {
+                return true;
+            }
+
+            Array.ForEach(type.HasElementType ? [type.GetElementType()!] : type.GenericTypeArguments, types.Push);
+        }
+
+        return Array.Exists(AppDomain.CurrentDomain.GetAssemblies(), Search);
+    }
+
+    private bool Search(Assembly assembly)
+    {
+        if (searched.Contains(assembly))
+        {
+            return false;
+        }
+
+        List<KernelPlan> found = new(plans);
+        foreach (KernelModule module in ModuleCatalog.Of(assembly).Find(method.Key))
+        {
+            if (module.FindChangedDependency() is { } changed)
+            {
+                stale ??= module.Stale($"it was compiled from another build of {changed}");
+            }
+            else if (method.MayBelongTo(module))
+            {
+                found.Add(new KernelPlan(module, method));
+            }
+        }
+
+        searched.Add(assembly);
+        bool grew = found.Count > plans.Length;
+        Volatile.Write(ref plans, found.ToArray());
+        return grew;
+    }
+
+    private GpuException Missing(Delegate? unmatched)
+    {
+        Assembly assembly = method.Info.Module.Assembly;
+        string calling = unmatched is null ? "" : $" that calls {KernelMethod.Of(unmatched).Key}";
+        string advice = ModuleCatalog.Of(assembly).IsEmpty && plans.Length == 0
+            ? $"{assembly.GetName().Name} holds no modules: reference the Cil2Spv package from its project and build it, or run cil2spv on it."
+            : "The compiler must see the launch: pass a lambda or a method group through parameters marked [GpuKernel], "
+                + "with type arguments that are known at build time, in a project that references the Cil2Spv package.";
+        return new GpuException($"There is no module for kernel {method.Key}{calling}. {advice}");
+    }
+}

@@ -1,0 +1,127 @@
+using System.Runtime.InteropServices;
+
+// Mirrors of the structs in cil2spv_interface.h, which documents them. The runtime owns the memory.
+namespace Cil2Spv.Native;
+
+internal enum PathKind : uint
+{
+    Parameter,
+    Target,
+    Static,
+    Field,
+}
+
+internal enum NativeBufferKind : uint
+{
+    Elements,
+    Variable,
+    Column,
+    Headers,
+    Pool,
+    ReferencePool,
+    DevicePool,
+}
+
+internal enum ArgumentKind : uint
+{
+    Value,
+    Length,
+    Dimension,
+    Present,
+    Reference,
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct NativePath
+{
+    public byte* Name, Type, Owner;
+    public PathKind Kind;
+    public int Parent, Position, Size;
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct NativeBuffer
+{
+    public byte* Owner, Name, ElementType;
+    public NativeBufferKind Kind;
+    public int Path, ElementSize, Alignment, FirstAccess, AccessCount;
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal struct NativeAccess
+{
+    public const uint WriteFlag = 2;
+
+    public uint Flags, Offset, Size;
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct ArrayHeader
+{
+    public const int MaxRank = 5;
+
+    public ulong Start, Length;
+    public int Rank;
+    public fixed int Dimensions[MaxRank];
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct NativeType
+{
+    public byte* Name;
+    public uint Id, Dispatched;
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal struct NativeArgument
+{
+    public ArgumentKind Kind;
+    public int Source, Detail, Offset, Size;
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct NativeSite
+{
+    public byte* Exception, Message, File, Method;
+    public uint Line, IlOffset;
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct NativeDependency
+{
+    public byte* Assembly;
+    public Guid Mvid;
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct NativeBinding
+{
+    public byte* Key;
+    public int Path;
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct NativeInterface
+{
+    public const uint FormatVersion = 1;
+    public const uint WholeGroupsFlag = 4;
+
+    public byte* Name, Key;
+    public NativePath* Paths;
+    public NativeBuffer* Buffers;
+    public NativeAccess* Accesses;
+    public NativeType* Types;
+    public NativeArgument* Arguments;
+    public void* Expressions, Guards, Variants;
+    public NativeSite* Sites;
+    public void* Needs;
+    public NativeDependency* Dependencies;
+    public NativeBinding* Bindings;
+    public byte* Constants;
+    public int PathCount, BufferCount, AccessCount, TypeCount, ArgumentCount, ExpressionCount, GuardCount;
+    public int VariantCount, SiteCount, NeedCount, DependencyCount, BindingCount, ConstantSize;
+    public uint Flags;
+    public int Rank;
+    public fixed int IndexSizes[3];
+    public int SharedSize, BlockSize, PushSize;
+}
