@@ -2,7 +2,9 @@ using System.Numerics;
 
 namespace Cil2Spv.Accuracy;
 
-/// <summary>A number with a significand of 160 bits and an exponent that never overflows. Results are truncated.</summary>
+/// <summary>
+/// A number with a significand of 160 bits and an exponent that never overflows. Results are truncated.
+/// </summary>
 internal readonly struct BigFloat
 {
     private const int Precision = 160;

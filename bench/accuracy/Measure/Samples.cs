@@ -21,7 +21,8 @@ internal sealed class Samples<T>
     {
         random = new(seed);
         T[] specials = Specials();
-        List<(T X, T Y)> pairs = [.. specials.SelectMany(_ => function.TakesTwo() ? specials : [T.One], (x, y) => (x, y))];
+        List<(T X, T Y)> pairs =
+            [.. specials.SelectMany(_ => function.TakesTwo() ? specials : [T.One], (x, y) => (x, y))];
         for (int i = 0; i < count; i++)
         {
             pairs.Add(NextPair(function));
@@ -40,7 +41,8 @@ internal sealed class Samples<T>
 
     /// <summary>Whether an argument or the result is subnormal, which some drivers flush to zero.</summary>
     public bool TouchesSubnormal(int i) =>
-        T.IsSubnormal(X[i]) || T.IsSubnormal(Y[i]) || (truths[i] is { Sign: not 0 } truth && truth.Magnitude < 1 - MaxExponent);
+        T.IsSubnormal(X[i]) || T.IsSubnormal(Y[i])
+            || (truths[i] is { Sign: not 0 } truth && truth.Magnitude < 1 - MaxExponent);
 
     public bool MatchesClr(int i, T result) =>
         result.Equals(onClr[i]) && (T.IsNaN(result) || T.IsNegative(result) == T.IsNegative(onClr[i]));
@@ -76,7 +78,8 @@ internal sealed class Samples<T>
 
     private (T X, T Y) NextPair(Function function)
     {
-        bool positive = function is Function.Log or Function.Log2 or Function.Log10 or Function.LogInBase or Function.Acosh;
+        bool positive =
+            function is Function.Log or Function.Log2 or Function.Log10 or Function.LogInBase or Function.Acosh;
         T x = positive ? T.Abs(Next()) : Next();
         T wholeRange = T.CreateChecked(Within(-MinExponent + 2) / Math.Log2(double.CreateChecked(T.Abs(x))));
         return function switch

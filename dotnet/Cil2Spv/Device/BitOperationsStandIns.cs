@@ -2,7 +2,9 @@ using System.Numerics;
 
 namespace Cil2Spv.Device;
 
-/// <summary>Bit counts in terms of the device's 32-bit instructions, where the framework's IL has tables or long detours.</summary>
+/// <summary>
+/// Bit counts in terms of the device's 32-bit instructions, where the framework's IL has tables or long detours.
+/// </summary>
 [Replaces("System.Numerics.BitOperations")]
 internal static class BitOperationsStandIns
 {

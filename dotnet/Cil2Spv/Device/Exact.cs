@@ -46,7 +46,8 @@ internal static class Exact
             return CorrectedRoot(x);
         }
         // Times 2^128. A subnormal's bits count units of 2^-149.
-        float scaled = bits < 1u << 23 ? (int)bits * (1f / (1 << 21)) : BitConverter.UInt32BitsToSingle(bits + (128u << 23));
+        float scaled =
+            bits < 1u << 23 ? (int)bits * (1f / (1 << 21)) : BitConverter.UInt32BitsToSingle(bits + (128u << 23));
         float special = bits > SingleSign ? float.NaN : x;
         return bits - 1 < TwoToMinus60 ? CorrectedRoot(scaled) * (1f / (1L << 32) / (1L << 32)) : special;
     }

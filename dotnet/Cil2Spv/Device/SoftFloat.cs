@@ -16,7 +16,9 @@ internal static class SoftFloat
         if (!a.IsFinite | !b.IsFinite | a.IsZero | b.IsZero)
         {
             bool invalid = a.IsNaN | b.IsNaN | (a.IsZero & b.IsZero) | (a.IsInfinite & b.IsInfinite);
-            return invalid ? Unpacked.NaN : a.IsZero | b.IsInfinite ? Unpacked.Zero(negative) : Unpacked.Infinity(negative);
+            return invalid ? Unpacked.NaN
+                : a.IsZero | b.IsInfinite ? Unpacked.Zero(negative)
+                : Unpacked.Infinity(negative);
         }
         long divisor = (long)b.Significand, residual = (long)a.Significand;
         float scale = Hardware.Divide(1 << DigitBits, (float)divisor);

@@ -66,14 +66,17 @@ public class CollectionTests
     {
         for (int round = 0; round < 3000; round++)
         {
-            char[] text = random.GetItems(['a', 'c', '\0'], random.Next(12)), word = random.GetItems(['a', 'c'], random.Next(4));
+            char[] text = random.GetItems(['a', 'c', '\0'], random.Next(12)), word =
+                random.GetItems(['a', 'c'], random.Next(4));
             ref char first = ref MemoryMarshal.GetArrayDataReference(text);
             ref char sought = ref MemoryMarshal.GetArrayDataReference(word);
             Assert.Equal(text.IndexOf('c'), SpanHelpersStandIns.IndexOf(ref first, 'c', text.Length));
             Assert.Equal(text.LastIndexOf('c'), SpanHelpersStandIns.LastIndexOf(ref first, 'c', text.Length));
-            Assert.Equal(text.IndexOf(word), SpanHelpersStandIns.IndexOf(ref first, text.Length, ref sought, word.Length));
+            Assert.Equal(text.IndexOf(word),
+                SpanHelpersStandIns.IndexOf(ref first, text.Length, ref sought, word.Length));
             Assert.Equal(
-                text.LastIndexOf(word), SpanHelpersStandIns.LastIndexOf(ref first, text.Length, ref sought, word.Length));
+                text.LastIndexOf(word),
+                SpanHelpersStandIns.LastIndexOf(ref first, text.Length, ref sought, word.Length));
             Assert.Equal(
                 text.SequenceCompareTo(word),
                 SpanHelpersStandIns.SequenceCompareTo(ref first, text.Length, ref sought, word.Length));
@@ -81,7 +84,8 @@ public class CollectionTests
             int[] sorted = [.. Numbers(20, 15).Order()];
             int start = random.Next(10), length = random.Next(10), value = random.Next(15);
             Assert.Equal(
-                Array.BinarySearch(sorted, start, length, value), ArrayStandIns.BinarySearch(sorted, start, length, value, null));
+                Array.BinarySearch(sorted, start, length, value),
+                ArrayStandIns.BinarySearch(sorted, start, length, value, null));
         }
     }
 

@@ -62,7 +62,8 @@ public class ElementaryTests(ITestOutputHelper output)
         }
         Assert.Equal([1, 1, 1], [MathStandIns.Exp(0), MathStandIns.Cos(0), MathStandIns.Cosh(0)]);
         Assert.Equal([1, Math.E], [MathStandIns.Log(Math.E), MathStandIns.Exp(1)]);
-        Assert.Equal([Math.PI, Math.PI, Math.PI], [MathStandIns.Acos(-1), 2 * MathStandIns.Asin(1), 4 * MathStandIns.Atan(1)]);
+        Assert.Equal([Math.PI, Math.PI, Math.PI],
+            [MathStandIns.Acos(-1), 2 * MathStandIns.Asin(1), 4 * MathStandIns.Atan(1)]);
         Assert.Equal([MathF.PI, MathF.PI / 4], [MathFStandIns.Atan2(0, -1), MathFStandIns.Atan2(3, 3)]);
     }
 
@@ -110,7 +111,8 @@ public class ElementaryTests(ITestOutputHelper output)
                 T result = standIn(samples.X[i], samples.Y[i]);
                 return (samples.Error(i, result), i, result);
             });
-            string report = $"{typeof(T).Name} {function}({samples.X[i]}, {samples.Y[i]}) = {result}, {driver}: {error:F2} ULP";
+            string report =
+                $"{typeof(T).Name} {function}({samples.X[i]}, {samples.Y[i]}) = {result}, {driver}: {error:F2} ULP";
             output.WriteLine(report);
             Assert.True(error <= 2, report);
         }

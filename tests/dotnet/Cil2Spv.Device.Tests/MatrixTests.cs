@@ -18,7 +18,8 @@ public class MatrixTests
             {
                 matrix[i / 4, i % 4] = whole ? random.Next(-1, 2) : random.NextSingle() - 0.5f;
             }
-            Assert.Equal(Matrix4x4.Invert(matrix, out Matrix4x4 expected), MatrixStandIns.Invert(matrix, out Matrix4x4 actual));
+            Assert.Equal(Matrix4x4.Invert(matrix, out Matrix4x4 expected),
+                MatrixStandIns.Invert(matrix, out Matrix4x4 actual));
             Assert.Equal(expected, actual);
         }
     }

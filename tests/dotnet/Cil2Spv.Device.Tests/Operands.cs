@@ -1,6 +1,8 @@
 namespace Cil2Spv.Device.Tests;
 
-/// <summary>Seeded operands that crowd where rounding is hard: ends of the range, short and nearly full significands.</summary>
+/// <summary>
+/// Seeded operands that crowd where rounding is hard: ends of the range, short and nearly full significands.
+/// </summary>
 internal sealed class Operands(int seed)
 {
     private readonly Random random = new(seed);

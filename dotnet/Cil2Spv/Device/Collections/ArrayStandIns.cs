@@ -2,7 +2,9 @@ using System.Runtime.InteropServices;
 
 namespace Cil2Spv.Device;
 
-/// <summary>The array methods whose IL needs reflection or the runtime, in terms of spans. Other overloads call these.</summary>
+/// <summary>
+/// The array methods whose IL needs reflection or the runtime, in terms of spans. Other overloads call these.
+/// </summary>
 [Replaces("System.Array")]
 internal static class ArrayStandIns
 {

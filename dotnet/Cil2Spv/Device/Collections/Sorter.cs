@@ -58,7 +58,9 @@ internal readonly ref struct Sorter<TKey, TItem, TComparer>(Span<TKey> keys, Spa
         }
     }
 
-    /// <summary>Moves the NaNs to the front, as the CLR does before a sort in the default order, and gives the rest.</summary>
+    /// <summary>
+    /// Moves the NaNs to the front, as the CLR does before a sort in the default order, and gives the rest.
+    /// </summary>
     public Sorter<TKey, TItem, TComparer> WithoutNaNs()
     {
         int count = 0;

@@ -137,10 +137,12 @@ internal static class SpanHelpersStandIns
         where T : IEquatable<T> => LastIndexOf(ref first, value, length);
 
     public static int SequenceCompareTo(ref byte first, int firstLength, ref byte second, int secondLength) =>
-        FirstDifference(MemoryMarshal.CreateSpan(ref first, firstLength), MemoryMarshal.CreateSpan(ref second, secondLength));
+        FirstDifference(MemoryMarshal.CreateSpan(ref first, firstLength),
+            MemoryMarshal.CreateSpan(ref second, secondLength));
 
     public static int SequenceCompareTo(ref char first, int firstLength, ref char second, int secondLength) =>
-        FirstDifference(MemoryMarshal.CreateSpan(ref first, firstLength), MemoryMarshal.CreateSpan(ref second, secondLength));
+        FirstDifference(MemoryMarshal.CreateSpan(ref first, firstLength),
+            MemoryMarshal.CreateSpan(ref second, secondLength));
 
     private static bool AreEqual<T>(T a, T b)
         where T : IEquatable<T>? => a is null ? b is null : a.Equals(b);

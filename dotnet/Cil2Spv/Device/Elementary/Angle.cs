@@ -52,7 +52,8 @@ internal readonly struct Angle<T>(bool negative, int quarterTurns, Wide<T> rest)
         Real<T> turns = x.Abs.NearestInteger(2 * Wide<T>.InversePi.High, out int quarterTurns);
         Wide<T> second = Wide<T>.Product(turns, Wide<T>.HalfPi.Low);
         Real<T> third = Real<T>.MultiplyAdd(turns, Real<T>.Of(-1.7151245e-15f, -1.4973849048591698e-33), second.Low);
-        Wide<T> rest = Wide<T>.OrderedSum(Real<T>.Residual(x.Abs, turns, Wide<T>.HalfPi.High), -second.High).PlusLow(-third);
+        Wide<T> rest =
+            Wide<T>.OrderedSum(Real<T>.Residual(x.Abs, turns, Wide<T>.HalfPi.High), -second.High).PlusLow(-third);
         if (x.Abs >= Real<T>.Of(1 << 17, 1 << 30))
         {
             rest = x.IsFinite ? HugeAngle.Reduce(x.Abs, out quarterTurns) : new(Real<T>.NaN, Real<T>.NaN);

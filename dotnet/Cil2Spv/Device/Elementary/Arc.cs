@@ -2,7 +2,9 @@ using System.Numerics;
 
 namespace Cil2Spv.Device;
 
-/// <summary>An angle in radians before its last rounding; and the inverse trigonometric functions, which give one.</summary>
+/// <summary>
+/// An angle in radians before its last rounding; and the inverse trigonometric functions, which give one.
+/// </summary>
 internal readonly struct Arc<T>(bool negative, Wide<T> magnitude)
     where T : IBinaryFloatingPointIeee754<T>
 {

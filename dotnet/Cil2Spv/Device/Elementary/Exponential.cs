@@ -33,7 +33,8 @@ internal readonly struct Exponential<T>
         get
         {
             Real<T> r = Rest.Rounded;
-            return Wide<T>.OrderedSum(1, Rest.High).PlusLow(Real<T>.MultiplyAdd(r * r, Polynomials<T>.Exp(r), Rest.Low));
+            return Wide<T>.OrderedSum(1, Rest.High).PlusLow(
+                Real<T>.MultiplyAdd(r * r, Polynomials<T>.Exp(r), Rest.Low));
         }
     }
 

@@ -48,7 +48,8 @@ internal static class Powers<T>
         Wide<T> square = Wide<T>.Product(root, root);
         Real<T> left = Real<T>.MultiplyAdd(-square.Low, root, Real<T>.Residual(m, square.High, root));
         root = Real<T>.MultiplyAdd(left, slope * Wide<T>.Third.High, root);
-        return x.IsFinite & !x.Is(0) ? root.WithExponentPlus(subnormal ? third - 20 : third).NegatedIf(x.IsNegative) : x;
+        root = root.WithExponentPlus(subnormal ? third - 20 : third);
+        return x.IsFinite & !x.Is(0) ? root.NegatedIf(x.IsNegative) : x;
     }
 
     public static Real<T> RootN(Real<T> x, int n)

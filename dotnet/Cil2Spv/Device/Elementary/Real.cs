@@ -60,7 +60,8 @@ internal readonly struct Real<T>(T value)
     // Rounded to half the precision, so that the product of two such parts is exact.
     private Real<T> UpperHalf => typeof(T) == typeof(float)
         ? BitConverter.Int32BitsToSingle((BitConverter.SingleToInt32Bits(AsSingle) + (1 << 11)) & (-1 << 12))
-        : FromDouble(BitConverter.Int64BitsToDouble((BitConverter.DoubleToInt64Bits(AsDouble) + (1 << 26)) & (-1L << 27)));
+        : FromDouble(BitConverter.Int64BitsToDouble(
+            (BitConverter.DoubleToInt64Bits(AsDouble) + (1 << 26)) & (-1L << 27)));
 
     public static implicit operator Real<T>(float x) =>
         new(typeof(T) == typeof(float) ? Unsafe.BitCast<float, T>(x) : Unsafe.BitCast<double, T>(x));
@@ -112,7 +113,9 @@ internal readonly struct Real<T>(T value)
         return c - product - error;
     }
 
-    /// <summary>The integer nearest to this times a scale. The int is right only below 2^22, or 2^31 for double.</summary>
+    /// <summary>
+    /// The integer nearest to this times a scale. The int is right only below 2^22, or 2^31 for double.
+    /// </summary>
     public Real<T> NearestInteger(Real<T> scale, out int integer)
     {
         if (Hardware.IsFastMath)
@@ -132,14 +135,17 @@ internal readonly struct Real<T>(T value)
     /// <summary>Times 2^n. This value and the result must be normal.</summary>
     public Real<T> WithExponentPlus(int n) => typeof(T) == typeof(float)
         ? BitConverter.Int32BitsToSingle(Top + (n << 23))
-        : FromDouble(BitConverter.Int64BitsToDouble(BitConverter.DoubleToInt64Bits(AsDouble) + ((long)(n << 20) << 32)));
+        : FromDouble(BitConverter.Int64BitsToDouble(
+            BitConverter.DoubleToInt64Bits(AsDouble) + ((long)(n << 20) << 32)));
 
     /// <summary>Compares as <c>==</c> does.</summary>
     public bool Is(Real<T> other) => Value == other.Value;
 
     public Real<T> NegatedIf(bool condition) => condition ? -this : this;
 
-    /// <summary>Within about 1 ULP, for a value from 2^-120 to 2^120. A strict division would be several times slower.</summary>
+    /// <summary>
+    /// Within about 1 ULP, for a value from 2^-120 to 2^120. A strict division would be several times slower.
+    /// </summary>
     public Real<T> Reciprocal()
     {
         float root = Hardware.InverseSqrt(Narrow);

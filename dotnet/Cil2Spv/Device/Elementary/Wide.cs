@@ -60,7 +60,9 @@ internal readonly struct Wide<T>(Real<T> high, Real<T> low)
         return new(quotient, left * reciprocal);
     }
 
-    /// <summary>The exact sum, if <paramref name="larger"/> is a multiple of the ULP of <paramref name="smaller"/>.</summary>
+    /// <summary>
+    /// The exact sum, if <paramref name="larger"/> is a multiple of the ULP of <paramref name="smaller"/>.
+    /// </summary>
     public static Wide<T> OrderedSum(Real<T> larger, Real<T> smaller)
     {
         Real<T> sum = larger + smaller;

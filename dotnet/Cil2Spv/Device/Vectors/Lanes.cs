@@ -3,7 +3,9 @@ using System.Runtime.Intrinsics;
 
 namespace Cil2Spv.Device;
 
-/// <summary>The four 32-bit elements of a <see cref="Vector128{T}"/>, as fields that the compiler keeps in registers.</summary>
+/// <summary>
+/// The four 32-bit elements of a <see cref="Vector128{T}"/>, as fields that the compiler keeps in registers.
+/// </summary>
 internal readonly struct Lanes<T>(T x, T y, T z, T w)
 {
     public readonly T X = x, Y = y, Z = z, W = w;
@@ -28,7 +30,8 @@ internal static class Lanes
         return new Lanes<T>(function(a.X, b.X), function(a.Y, b.Y), function(a.Z, b.Z), function(a.W, b.W)).Vector;
     }
 
-    public static Vector128<T> Map<T>(Vector128<T> first, Vector128<T> second, Vector128<T> third, Func<T, T, T, T> function)
+    public static Vector128<T> Map<T>(
+        Vector128<T> first, Vector128<T> second, Vector128<T> third, Func<T, T, T, T> function)
     {
         Lanes<T> a = Lanes<T>.Of(first), b = Lanes<T>.Of(second), c = Lanes<T>.Of(third);
         return new Lanes<T>(

@@ -28,8 +28,9 @@ internal static class MatrixStandIns
     // The 2x2 determinants of two columns, named for their rows.
     private readonly struct Minors(Vector4 u, Vector4 v)
     {
-        private readonly float xy = Cross(u.X, v.Y, u.Y, v.X), xz = Cross(u.X, v.Z, u.Z, v.X), xw = Cross(u.X, v.W, u.W, v.X);
-        private readonly float yz = Cross(u.Y, v.Z, u.Z, v.Y), yw = Cross(u.Y, v.W, u.W, v.Y), zw = Cross(u.Z, v.W, u.W, v.Z);
+        private readonly float xy = Cross(u.X, v.Y, u.Y, v.X), xz = Cross(u.X, v.Z, u.Z, v.X);
+        private readonly float xw = Cross(u.X, v.W, u.W, v.X), yz = Cross(u.Y, v.Z, u.Z, v.Y);
+        private readonly float yw = Cross(u.Y, v.W, u.W, v.Y), zw = Cross(u.Z, v.W, u.W, v.Z);
 
         public Vector4 EvenCofactors(Vector4 c) => new(
             Cross(c.Y, zw, c.Z, yw) + (c.W * yz),

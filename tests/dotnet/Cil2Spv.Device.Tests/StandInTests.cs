@@ -1,0 +1,41 @@
+using System.Reflection;
+
+namespace Cil2Spv.Device.Tests;
+
+/// <summary>A stand-in that matches nothing would be ignored, so a change in the framework must show here.</summary>
+public class StandInTests
+{
+    private const BindingFlags Declared = BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.Static
+        | BindingFlags.Instance | BindingFlags.DeclaredOnly;
+
+    [Fact]
+    public void EachStandInMatchesAMethodOfTheFramework()
+    {
+        var unmatched =
+            from type in typeof(Exact).Assembly.GetTypes()
+            from attribute in type.GetCustomAttributes<ReplacesAttribute>()
+            let target = typeof(object).Assembly.GetType(attribute.Type, throwOnError: true)!
+            from standIn in type.GetMethods(BindingFlags.Public | BindingFlags.Static)
+            where !target.GetMethods(Declared).Any(method => Matches(standIn, method))
+            select standIn.ToString();
+        Assert.Empty(unmatched);
+    }
+
+    private static bool Matches(MethodInfo standIn, MethodInfo method)
+    {
+        bool isGeneric = standIn.ContainsGenericParameters;
+        ParameterInfo[] ours = standIn.GetParameters()[(method.IsStatic || method.Name != standIn.Name ? 0 : 1)..];
+        return standIn.Name == method.Name
+            && Spelling(standIn.ReturnType, isGeneric) == Spelling(method.ReturnType, isGeneric)
+            && ours.Select(p => Spelling(p.ParameterType, isGeneric))
+                .SequenceEqual(method.GetParameters().Select(p => Spelling(p.ParameterType, isGeneric)));
+    }
+
+    // A stand-in without generic parameters may serve the instantiation for float.
+    private static string Spelling(Type type, bool isGeneric) => type switch
+    {
+        { IsGenericParameter: true } => isGeneric ? $"!{type.GenericParameterPosition}" : nameof(Single),
+        { HasElementType: true } => Spelling(type.GetElementType()!, isGeneric) + type.Name[^1],
+        _ => type.Name + string.Concat(type.GetGenericArguments().Select(argument => Spelling(argument, isGeneric))),
+    };
+}
