@@ -53,34 +53,43 @@ static const char *write_all(int descriptor, const char *bytes, size_t size) {
     return NULL;
 }
 
-// The name is short, so that it fits wherever the final one does.
-static int create_temporary(Arena *arena, const char *directory, const char **path) {
-    for (unsigned attempt = 0;; attempt++) {
-        *path = arena_format(arena, "%s/.cil2spv-%ld-%u.tmp", directory, (long)getpid(), attempt);
+// The name is short, so that it fits wherever the final one does. Files staged together start from different numbers.
+static int create_temporary(Arena *arena, const char *final_path, const char **path) {
+    const char *directory = file_parent(arena, final_path);
+    unsigned number = 0;
+    for (const char *letter = final_path; *letter; letter++) number = number * 31 + (unsigned char)*letter;
+    for (;; number++) {
+        *path = arena_format(arena, "%s/.cil2spv-%ld-%u.tmp", directory, (long)getpid(), number);
         int descriptor = open(*path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (descriptor >= 0 || errno != EEXIST) return descriptor;
     }
 }
 
-static const char *replace_through_temporary(Arena *arena, const char *path, const void *bytes, size_t size) {
+const char *file_stage(Arena *arena, const char *path, const void *bytes, size_t size, const char **temporary) {
     struct stat old;
     bool exists = !stat(path, &old);
     if (exists && !S_ISREG(old.st_mode)) return "it is not a regular file";
-    const char *temporary = NULL;
-    int descriptor = create_temporary(arena, file_parent(arena, path), &temporary);
+    int descriptor = create_temporary(arena, path, temporary);
     if (descriptor < 0) return describe_error();
     // Some file systems have no permissions to keep.
     if (exists) (void)fchmod(descriptor, old.st_mode & 0777U);
     const char *reason = write_all(descriptor, bytes, size);
     if (close(descriptor) && !reason) reason = describe_error();
-    if (!reason && rename(temporary, path)) reason = describe_error();
+    if (reason) (void)unlink(*temporary);
+    return reason;
+}
+
+const char *file_commit(const char *temporary, const char *path) {
+    const char *reason = rename(temporary, path) ? describe_error() : NULL;
     if (reason) (void)unlink(temporary);
     return reason;
 }
 
 const char *file_replace(const char *path, const void *bytes, size_t size) {
     Arena arena = {0};
-    const char *reason = replace_through_temporary(&arena, path, bytes, size);
+    const char *temporary = NULL;
+    const char *reason = file_stage(&arena, path, bytes, size, &temporary);
+    if (!reason) reason = file_commit(temporary, path);
     arena_free(&arena);
     return reason;
 }

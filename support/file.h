@@ -21,6 +21,10 @@ void file_unmap(MappedFile *file);
 // Creates or replaces a file, so that a reader sees either all of the old content or all of the new. An existing file
 // keeps its permissions.
 const char *file_replace(const char *path, const void *bytes, size_t size);
+// The two halves of file_replace, for files that change together: the first writes a temporary file beside `path`, and
+// the second moves it there. Neither leaves the temporary file behind when it fails.
+const char *file_stage(Arena *arena, const char *path, const void *bytes, size_t size, const char **temporary);
+const char *file_commit(const char *temporary, const char *path);
 // A file that does not exist is no failure.
 const char *file_remove(const char *path);
 // Makes the directory and whichever of its parents are missing.
