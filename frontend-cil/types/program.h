@@ -167,14 +167,9 @@ void cil_close_program(CilProgram *program);
 CilAssembly *cil_find_assembly(CilProgram *program, const char *name);
 // The assemblies that this one names and that can be opened, the framework's left out.
 uint32_t cil_list_references(CilAssembly *assembly, CilAssembly ***references);
-const struct CilImage *cil_assembly_image(CilAssembly *assembly);
+const struct CilImage *cil_assembly_image(const CilAssembly *assembly);
 // Every type that the assembly defines, generic ones as their open definitions.
 CilTypeList cil_list_types(CilAssembly *assembly);
-
-// The file's tables, for quick scans (frontend-cil/metadata/image.h).
-const struct CilImage *cil_assembly_image(const CilAssembly *assembly);
-// The open definition that a MethodDef token names.
-CilMethod *cil_define_method(CilAssembly *assembly, uint32_t token);
 
 // ---- Types
 

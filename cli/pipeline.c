@@ -1,0 +1,136 @@
+// Opens the program, finds its kernels, compiles each in an arena of its own, and delivers the results. Every kernel is
+// tried, so that one run reports every error.
+#include "cli/pipeline.h"
+
+#include "backend-spirv/backend.h"
+#include "cli/output.h"
+#include "frontend-cil/frontend.h"
+#include "ir/passes.h"
+#include "ir/text.h"
+#include "ir/verify.h"
+#include "support/interface.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Pipeline {
+    const CliOptions *options;
+    Diagnostics *diagnostics;
+    Arena *arena;
+    CilImporter *importer;
+    CilModuleList modules;
+    Text printed;
+} Pipeline;
+
+static bool verify_after(Pipeline *pipeline, const IrKernel *kernel, const char *stage) {
+    const char *fault = pipeline->options->verify ? ir_verify_function(kernel->function, kernel->arena) : NULL;
+    if (fault)
+        ir_report_error(kernel->function->module, pipeline->diagnostics, DIAGNOSTIC_INVALID_MODULE, kernel->location,
+                        "the IR of %s is wrong after %s: %s", kernel->name, stage, fault);
+    return !fault;
+}
+
+static void keep_module(Pipeline *pipeline, const CilKernel *source, const SpirvModule *module) {
+    Arena *arena = pipeline->arena;
+    size_t size = module->word_count * sizeof *module->words;
+    VEC_PUSH(arena, pipeline->modules,
+             (CilModule){.file_name = source->file_name,
+                         .key = arena_format(arena, "%s", module->interface->key),
+                         .words = arena_copy(arena, module->words, size),
+                         .size = size});
+}
+
+static void print_listing(Pipeline *pipeline, const CilKernel *source, const char *listing) {
+    text_append(pipeline->arena, &pipeline->printed, "; %s\n%s\n", source->file_name, listing);
+}
+
+static void compile_kernel(Pipeline *pipeline, const CilKernel *source, Arena *arena) {
+    const CliOptions *options = pipeline->options;
+    IrKernel *kernel = cil_import_kernel(pipeline->importer, source, arena);
+    if (!kernel || !verify_after(pipeline, kernel, "importing")) return;
+    if (options->optimize) {
+        ir_optimize(kernel->function);
+        if (!verify_after(pipeline, kernel, "optimising")) return;
+    }
+    if (options->print == CLI_PRINT_IR) {
+        print_listing(pipeline, source, ir_print_function(kernel->function, arena));
+        return;
+    }
+    SpirvOptions spirv = {.optimize = options->optimize, .debug_info = options->debug_info};
+    SpirvModule module;
+    if (!spirv_compile_kernel(kernel, spirv, pipeline->diagnostics, &module)) return;
+    if (options->print == CLI_PRINT_SPVASM) print_listing(pipeline, source, spirv_disassemble(arena, &module));
+    keep_module(pipeline, source, &module);
+}
+
+static bool is_named(const CilKernel *kernel, const char *name) {
+    return !strcmp(kernel->name, name) || !strcmp(kernel->file_name, name);
+}
+
+static CilKernelList select_kernels(Pipeline *pipeline, CilKernelList kernels) {
+    NameList names = pipeline->options->kernels;
+    if (!names.count) return kernels;
+    CilKernelList selected = {0};
+    bool *matched = ARENA_ARRAY(pipeline->arena, bool, names.count);
+    VEC_EACH (kernel, kernels) {
+        bool wanted = false;
+        for (uint32_t i = 0; i < names.count; i++)
+            if (is_named(kernel, names.items[i])) wanted = matched[i] = true;
+        if (wanted) VEC_PUSH(pipeline->arena, selected, *kernel);
+    }
+    for (uint32_t i = 0; i < names.count; i++)
+        if (!matched[i])
+            diagnostics_add_error(pipeline->diagnostics, DIAGNOSTIC_NO_SUCH_KERNEL,
+                                  (SourcePosition){.file = pipeline->options->assembly},
+                                  "no kernel is named '%s'; --list prints the names", names.items[i]);
+    return selected;
+}
+
+static void compile_kernels(Pipeline *pipeline, CilProgram *program, CilKernelList kernels) {
+    if (kernels.count) pipeline->importer = cil_create_importer(program, pipeline->diagnostics);
+    VEC_EACH (kernel, kernels) {
+        Arena arena = {0};
+        compile_kernel(pipeline, kernel, &arena);
+        arena_free(&arena);
+    }
+}
+
+static void list_kernels(Pipeline *pipeline, CilKernelList kernels) {
+    VEC_EACH (kernel, kernels) text_append(pipeline->arena, &pipeline->printed, "%s\n", kernel->file_name);
+}
+
+static void print_interfaces(Pipeline *pipeline, FILE *output) {
+    (void)fputs("[\n", output);
+    VEC_EACH (module, pipeline->modules) {
+        c2s_interface *interface = NULL;
+        const char *reason = "out of memory";
+        if (interface_read(module->words, module->size / sizeof *module->words, &interface, &reason) !=
+            INTERFACE_READ) {
+            diagnostics_add_error(pipeline->diagnostics, DIAGNOSTIC_INVALID_MODULE, (SourcePosition){0},
+                                  "cannot read back the interface of %s: %s", module->file_name, reason);
+            return;
+        }
+        if (module != pipeline->modules.items) (void)fputs(",\n", output);
+        interface_write_json(interface, output);
+        free(interface);
+    }
+    (void)fputs("]\n", output);
+}
+
+void cli_run_pipeline(const CliOptions *options, Diagnostics *diagnostics, FILE *output) {
+    Pipeline pipeline = {.options = options, .diagnostics = diagnostics, .arena = diagnostics->arena};
+    CilProgram *program = cil_open_program(pipeline.arena, diagnostics, options->assembly, options->references.items,
+                                           options->references.count);
+    if (!program) return;
+    CilKernelList kernels = select_kernels(&pipeline, cil_find_kernels(program, diagnostics));
+    if (options->print == CLI_PRINT_LIST)
+        list_kernels(&pipeline, kernels);
+    else
+        compile_kernels(&pipeline, program, kernels);
+    if (!diagnostics->error_count) {
+        if (pipeline.printed.count) (void)fputs(pipeline.printed.items, output);
+        if (options->print == CLI_PRINT_INTERFACE) print_interfaces(&pipeline, output);
+        cli_write_output(options, program, pipeline.modules, diagnostics);
+    }
+    cil_close_program(program);
+}

@@ -1,0 +1,21 @@
+// Puts compiled modules into an assembly, as the content of its manifest resource "Cil2Spv.Modules".
+#pragma once
+
+#include "frontend-cil/metadata/image.h"
+#include "support/vector.h"
+
+typedef struct CilModule {
+    const char *file_name; // CilKernel.file_name
+    const char *key;       // c2s_interface.key
+    const uint32_t *words;
+    size_t size; // in bytes
+} CilModule;
+
+typedef VEC(CilModule) CilModuleList;
+
+// The ManifestResource row that holds the modules, or 0.
+uint32_t cil_find_module_resource(const CilImage *image);
+
+// Gives the bytes of the assembly with these modules in place of any earlier ones. Tokens, the MVID and the PDB stay
+// valid. Returns NULL, or why the assembly cannot take them.
+const char *cil_embed_modules(Arena *arena, const CilImage *image, CilModuleList modules, Cursor *patched);

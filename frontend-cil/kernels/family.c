@@ -1,0 +1,185 @@
+// Gathers the pieces into which a compiler has split a method. Only those pieces can touch the fields of its closures,
+// so a field that they store once is as good as a local that is assigned once.
+#include "frontend-cil/kernels/search.h"
+
+#include <string.h>
+
+typedef struct Key {
+    const void *owner;
+    uintptr_t number;
+} Key;
+
+typedef struct Gathering {
+    Search *search;
+    Family *family;
+    Map seen; // methods, types and captured fields
+    VEC(CilMethod *) pending;
+} Gathering;
+
+void kernel_report_problem(Search *search, SourcePosition at) {
+    CilProblem problem = search->program->problem;
+    diagnostics_add_error(search->diagnostics, problem.code, at, "%s", problem.text);
+}
+
+void kernel_report_limit(Search *search, CilMethod *method, uint32_t offset, const char *what, int limit) {
+    if (!search->exhausted)
+        diagnostics_add_error(search->diagnostics, DIAGNOSTIC_TOO_LARGE, cil_source_position(method, offset),
+                              "the kernels that this leads to have no end in sight: more than %d %s", limit, what);
+    search->exhausted = true;
+}
+
+static bool fits_budget(CilTypeList types, uint32_t *budget) {
+    for (uint32_t i = 0; i < types.count; i++) {
+        CilType *type = types.items[i];
+        if (!*budget) return false;
+        --*budget;
+        if (!fits_budget(type->element ? (CilTypeList){&type->element, 1} : type->arguments, budget)) return false;
+    }
+    return true;
+}
+
+bool kernel_allow_expansion(Search *search, const Site *site) {
+    uint32_t budget = KERNEL_TYPE_SIZE_LIMIT;
+    if (!fits_budget(site->type->arguments, &budget) ||
+        (site->callee && !fits_budget(site->callee->arguments, &budget)))
+        kernel_report_limit(search, site->caller, site->use->offset, "types in one set of type arguments",
+                            KERNEL_TYPE_SIZE_LIMIT);
+    if (++search->expansions > KERNEL_EXPANSION_LIMIT)
+        kernel_report_limit(search, site->caller, site->use->offset, "different calls", KERNEL_EXPANSION_LIMIT);
+    return !search->exhausted;
+}
+
+bool kernel_is_delegate_type(CilType *type) {
+    const CilType *base = type->kind == CIL_CLASS && !type->problem.text ? cil_base_type(type) : NULL;
+    return base && !strcmp(base->name, "System.MulticastDelegate");
+}
+
+const Summary *kernel_find_summary(Search *search, const CilMethod *method) {
+    const CilAssembly *assembly = method->owner->assembly;
+    void **entry = map_insert(search->arena, &search->summaries, &(Key){assembly, method->token}, sizeof(Key));
+    if (!*entry)
+        *entry = (void *)kernel_summarize(search->arena, kernel_find_indexed(&search->index, assembly), method->token);
+    return *entry;
+}
+
+bool kernel_has_summary(const Search *search, const CilAssembly *assembly, uint32_t token) {
+    return map_find(&search->summaries, &(Key){assembly, token}, sizeof(Key));
+}
+
+const Source *kernel_read_captured(const Family *family, const void *field_or_constructor, uint32_t position) {
+    return map_find(&family->variables, &(Key){field_or_constructor, position}, sizeof(Key));
+}
+
+static bool is_null(const Origin *origin) { return origin && origin->kind == ORIGIN_NULL; }
+
+// Every use of one method group fills the same cache.
+static bool is_same_function(const Source *left, const Source *right) {
+    const Origin *first = left->origin, *second = right->origin;
+    return first && second && first->kind == ORIGIN_DELEGATE && second->kind == ORIGIN_DELEGATE &&
+           first->function->kind == ORIGIN_FUNCTION && second->function->kind == ORIGIN_FUNCTION &&
+           cil_resolve_method(left->method, first->function->number) ==
+               cil_resolve_method(right->method, second->function->number);
+}
+
+// State machines clear their variables when they are done with them, so null does not count.
+static void add_store(Gathering *gathering, Key variable, Source source) {
+    Arena *arena = gathering->search->arena;
+    void **entry = map_insert(arena, &gathering->family->variables, &variable, sizeof variable);
+    Source *known = *entry;
+    if (!known || is_null(known->origin))
+        *entry = arena_copy(arena, &source, sizeof source);
+    else if (!is_null(source.origin) && !is_same_function(known, &source))
+        known->origin = NULL;
+}
+
+static bool is_first_sight(Gathering *gathering, void *thing) {
+    void **entry = map_insert(gathering->search->arena, &gathering->seen, (const void *)&thing, sizeof thing);
+    bool is_first = !*entry;
+    *entry = thing;
+    return is_first;
+}
+
+static void add_member(Gathering *gathering, const Site *site, CilMethod *method) {
+    if (is_first_sight(gathering, method) && kernel_allow_expansion(gathering->search, site))
+        VEC_PUSH(gathering->search->arena, gathering->pending, method);
+}
+
+// MoveNext, and Invoke in F#, are called from elsewhere.
+static void add_virtual_members(Gathering *gathering, const Site *site) {
+    if (!(kernel_type_marks(&gathering->search->index, site->type) & MARK_GENERATED)) return;
+    if (!is_first_sight(gathering, site->type)) return;
+    CilMethodList methods = cil_list_methods(site->type);
+    for (uint32_t i = 0; i < methods.count; i++)
+        if (methods.items[i]->is_virtual) add_member(gathering, site, methods.items[i]);
+}
+
+static void add_field_use(Gathering *gathering, const Site *site, CilField *field) {
+    const Use *use = site->use;
+    if (!kernel_is_delegate_type(field->type)) return;
+    if (use->opcode == CIL_OP_STFLD || use->opcode == CIL_OP_STSFLD)
+        add_store(gathering, (Key){field, 0}, (Source){site->caller, use->operands[0]});
+    else if (use->opcode == CIL_OP_LDFLDA || use->opcode == CIL_OP_LDSFLDA)
+        add_store(gathering, (Key){field, 0}, (Source){site->caller, NULL});
+    else if (use->opcode == CIL_OP_LDFLD && strncmp(field->name, "<>9__", 5) != 0 && is_first_sight(gathering, field))
+        VEC_PUSH(gathering->search->arena, gathering->family->captures, field);
+}
+
+// F# passes captured values to the closure's constructor.
+static void add_method_use(Gathering *gathering, const Site *site) {
+    add_member(gathering, site, site->callee);
+    for (uint32_t i = 0; site->use->opcode == CIL_OP_NEWOBJ && i < site->use->operand_count; i++)
+        add_store(gathering, (Key){site->callee, i}, (Source){site->caller, site->use->operands[i]});
+}
+
+static bool resolve_site(Site *site, CilField **field) {
+    uint32_t token = site->use->token;
+    switch (cil_classify_token(site->caller, token)) {
+    case CIL_TOKEN_METHOD:
+        site->callee = cil_resolve_method(site->caller, token);
+        site->type = site->callee ? site->callee->owner : NULL;
+        break;
+    case CIL_TOKEN_FIELD:
+        *field = cil_resolve_field(site->caller, token);
+        site->type = *field ? (*field)->owner : NULL;
+        break;
+    default: site->type = cil_resolve_type(site->caller, token); break;
+    }
+    return site->type;
+}
+
+static void add_use(Gathering *gathering, CilMethod *member, const Use *use) {
+    Search *search = gathering->search;
+    Site site = {.caller = member, .use = use};
+    CilField *field = NULL;
+    if (!resolve_site(&site, &field)) {
+        // Every assembly that the index covers is open, so what is missing only shares a name with something in one.
+        if (search->program->problem.code != DIAGNOSTIC_MISSING_REFERENCE)
+            kernel_report_problem(search, cil_source_position(member, use->offset));
+        return;
+    }
+    uint32_t marks = kernel_token_marks(kernel_find_indexed(&search->index, member->owner->assembly), use->token);
+    if (marks & MARK_LEADS) VEC_PUSH(search->arena, gathering->family->sites, site);
+    if (!(marks & MARK_GENERATED)) return;
+    if (field) add_field_use(gathering, &site, field);
+    if (site.callee) add_method_use(gathering, &site);
+    add_virtual_members(gathering, &site);
+}
+
+const Family *kernel_find_family(Search *search, CilMethod *root) {
+    void **entry = map_insert(search->arena, &search->families, (const void *)&root, sizeof(CilMethod *));
+    if (*entry) return *entry;
+    Gathering gathering = {.search = search, .family = ARENA_NEW(search->arena, Family)};
+    *entry = gathering.family;
+    gathering.family->root = root;
+    (void)is_first_sight(&gathering, root);
+    VEC_PUSH(search->arena, gathering.pending, root);
+    for (uint32_t i = 0; i < gathering.pending.count && !search->exhausted; i++) {
+        CilMethod *member = gathering.pending.items[i];
+        const Summary *summary = kernel_find_summary(search, member);
+        if (summary->is_damaged)
+            diagnostics_add_error(search->diagnostics, DIAGNOSTIC_INVALID_IL, cil_source_position(member, 0),
+                                  "the IL of %s is damaged", cil_display_method(member));
+        VEC_EACH (use, summary->uses) add_use(&gathering, member, use);
+    }
+    return gathering.family;
+}
