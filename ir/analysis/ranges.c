@@ -172,7 +172,8 @@ static IrRange compute_range(IrRanges *ranges, const IrValue *value) {
     }
     case IR_SEXT: return signed_operand(ranges, value, 0);
     case IR_ZEXT:
-        return ir_operand(value, 0)->type == IR_BOOL ? between(ranges, 0, 1) : unsigned_operand(ranges, value, 0);
+        if (ir_operand(value, 0)->type == IR_BOOL) return between(ranges, 0, 1);
+        return (ranges->is_checked[value->id] ? signed_operand : unsigned_operand)(ranges, value, 0);
     case IR_NARROW: {
         IrRange range = operand_range(ranges, value, 0);
         range.is_exact = false;
@@ -225,6 +226,31 @@ IrRange ir_range_of(IrRanges *ranges, const IrValue *value, const IrBlock *user)
     return *range;
 }
 
+static bool is_length(const IrKernel *kernel, const IrValue *value) {
+    if (value->op != IR_ARGUMENT) return value->op == IR_CONST && ir_signed_value(value) >= 0;
+    c2s_argument_kind kind = kernel->arguments.items[value->imm].kind;
+    return kind == C2S_ARGUMENT_LENGTH || kind == C2S_ARGUMENT_DIMENSION;
+}
+
+// The range of an index such as i - 1 reaches below zero, and its zext would be unbounded but for its bounds check.
+static void find_checked_indices(IrRanges *ranges) {
+    uint32_t value_count = ranges->kernel->function->value_count;
+    const IrBlock **checked_in = ARENA_ARRAY(ranges->arena, const IrBlock *, value_count);
+    ranges->is_checked = ARENA_ARRAY(ranges->arena, bool, value_count);
+    for (uint32_t position = 0; position < ranges->dominators.count; position++) {
+        IR_EACH_VALUE (value, ranges->dominators.preorder[position]) {
+            if (value->op != IR_CHECK && value->op != IR_ZEXT) continue;
+            const IrValue *operand = ir_operand(value, 0);
+            if (value->op == IR_ZEXT) {
+                const IrBlock *block = checked_in[operand->id];
+                ranges->is_checked[value->id] = block && ir_dominates(&ranges->dominators, block, value->block);
+            } else if (operand->op == IR_ULT && is_length(ranges->kernel, ir_operand(operand, 1))) {
+                checked_in[ir_operand(operand, 0)->id] = value->block;
+            }
+        }
+    }
+}
+
 IrRanges ir_prepare_ranges(const IrKernel *kernel, Arena *arena) {
     IrRanges ranges = {.kernel = kernel, .arena = arena, .dominators = ir_find_dominators(kernel->function, arena)};
     ranges.loops = ir_find_loops(kernel->function, &ranges.dominators, arena);
@@ -233,5 +259,6 @@ IrRanges ir_prepare_ranges(const IrKernel *kernel, Arena *arena) {
     for (uint32_t index = 0; index < ranges.loops.count; index++) {
         ranges.counters[index] = ir_find_counter(&ranges.loops, &ranges.dominators, ranges.loops.items[index]);
     }
+    find_checked_indices(&ranges);
     return ranges;
 }

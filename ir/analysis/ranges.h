@@ -28,6 +28,7 @@ typedef struct IrRanges {
     IrLoops loops;
     IrCounter *counters; // by loop
     IrRange **known;     // by value
+    bool *is_checked;    // by value: a zext of what a check has shown not to be negative
     uint32_t depth;
 } IrRanges;
 

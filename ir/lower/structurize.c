@@ -4,7 +4,7 @@
 // forward jumps to a block are written, it is placed in the innermost sequence that holds them all, under
 // `if (selector == label)`. It needs no such guard if no other jump is under way there, and so ordinary code is left
 // with no use of the selector. A jump out of a loop is a real break, repeated for each loop that it leaves. Where
-// conditionals would nest too deep, blocks wait for a sequence further out, so that they follow each other instead.
+// conditionals would nest too deep, blocks wait until all of those are closed.
 #include "ir/lower/structurize.h"
 
 #include "ir/analysis/loops.h"
@@ -20,6 +20,7 @@ enum { LABEL_DEPTH_SHIFT = 27 };
 typedef struct Node {
     uint32_t expected, arrived; // forward jumps to it
     uint32_t first_arrival;     // by the clock
+    bool is_postponed;          // to the outermost sequence of its level
 } Node;
 
 typedef struct Break {
@@ -145,6 +146,7 @@ static void write_branch(Structurizer *state, IrValue *condition, IrBlock *const
     for (int side = 0; side < 2; side++) {
         bool has_one_source = state->nodes[targets[side]->id].expected == 1 && !is_continue(state, targets[side]);
         if (has_one_source && nesting < IR_MAX_IF_DEPTH) arms[side] = targets[side];
+        if (nesting >= IR_MAX_IF_DEPTH) state->nodes[targets[side]->id].is_postponed = true;
     }
     if (arms[0] || arms[1]) {
         if (!arms[0] || !arms[1]) write_jump(state, targets[arms[0] != NULL]);
@@ -217,9 +219,11 @@ static void place_sequence(Structurizer *state, IrBlock *first, uint32_t nesting
     place_node(state, first, nesting);
     while (level->ready.count > ready_outside) {
         IrBlock *block = VEC_POP(level->ready);
-        const Node *node = &state->nodes[block->id];
+        Node *node = &state->nodes[block->id];
         bool needs_guard = level->pending - pending_outside != node->expected;
-        if (node->first_arrival < start_time || (needs_guard && nesting >= IR_MAX_IF_DEPTH && !is_body)) {
+        bool is_ours = node->first_arrival >= start_time;
+        node->is_postponed |= is_ours && needs_guard && nesting >= IR_MAX_IF_DEPTH;
+        if (!is_ours || (node->is_postponed && !is_body)) {
             VEC_PUSH(state->arena, deferred, block);
             continue;
         }
