@@ -56,3 +56,9 @@ void **map_insert(Arena *arena, Map *map, const void *key, size_t key_size) {
     }
     return &entry->value;
 }
+
+uint32_t map_number(Arena *arena, Map *map, const void *key, size_t key_size, uint32_t next) {
+    void **slot = map_insert(arena, map, key, key_size);
+    if (!*slot) *slot = arena_copy(arena, &next, sizeof next);
+    return *(const uint32_t *)*slot;
+}

@@ -15,3 +15,5 @@ typedef struct Map {
 void *map_find(const Map *map, const void *key, size_t key_size);
 // Returns where the key's value is kept, adding a NULL value for a new key. Valid until the next insertion.
 void **map_insert(Arena *arena, Map *map, const void *key, size_t key_size);
+// For a map that numbers its keys: returns the key's number, which is `next` if the key is new.
+uint32_t map_number(Arena *arena, Map *map, const void *key, size_t key_size, uint32_t next);

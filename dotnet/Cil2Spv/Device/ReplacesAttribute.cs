@@ -8,7 +8,7 @@ namespace Cil2Spv.Device;
 /// constraints need not match, and the compiler ignores them. Calling the replaced method from its stand-in recurses.
 /// </summary>
 /// <param name="type">The full name of the type's definition, such as <c>System.Span`1</c>. It may be internal.</param>
-[AttributeUsage(AttributeTargets.Class, AllowMultiple = true)]
+[AttributeUsage(AttributeTargets.Class)]
 internal sealed class ReplacesAttribute(string type) : Attribute
 {
     public string Type { get; } = type;

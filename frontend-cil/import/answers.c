@@ -1,0 +1,154 @@
+// Answers the questions that are left when a reference may stand for several objects, by tests at run time.
+#include "frontend-cil/import/host.h"
+#include "frontend-cil/import/translator.h"
+
+#include <stddef.h>
+
+// One object for each literal, made where the kernel starts.
+static IrValue *literal_object(CilHost *host, const CilCallee *literal) {
+    IrFunction *function = host->unit.function;
+    void **slot = map_insert(host->arena, &host->literals, (const void *)&literal, sizeof(CilCallee *));
+    IrValue *header = *slot;
+    if (header && header->block) return header;
+    IrBuilder builder = ir_build_before(function->entry->first);
+    uint32_t tag = cil_type_tag(host->importer, cil_core_type(host->importer->program, "System.String"));
+    *slot = header = ir_emit_alloc(&builder, ir_constant(function, IR_I64, sizeof(c2s_array_header)), tag);
+    ir_emit_store(&builder, header, cil_constant_data(host->importer, function, literal->text, 2 * literal->number + 2),
+                  8);
+    ir_emit_store(&builder, ir_emit_immediate(&builder, IR_OFFSET, header, offsetof(c2s_array_header, length)),
+                  ir_constant(function, IR_I32, literal->number), 4);
+    return header;
+}
+
+bool cil_settle_constants(CilHost *host) {
+    bool changed = false;
+    IR_EACH_BLOCK (block, host->unit.function) {
+        IR_EACH_VALUE (call, block) {
+            const CilCallee *callee = cil_callee_of(call);
+            if (!callee || (callee->kind != CALLEE_LITERAL && callee->kind != CALLEE_EXCEPTION)) continue;
+            IrBuilder builder = ir_build_before(call);
+            ir_replace_value(
+                call, callee->kind == CALLEE_LITERAL
+                          ? literal_object(host, callee)
+                          : ir_emit_exception(&builder, cil_intern_fault(host->importer, callee->type, "", false)));
+            changed = true;
+        }
+    }
+    return changed;
+}
+
+// Selects among the answers for each tag that the object may have.
+static IrValue *answer_by_tags(CilHost *host, IrBuilder *builder, IrValue *call, CilTagSet tags) {
+    IrValue *actual = ir_emit_unary(builder, IR_TAG, ir_operand(call, 0));
+    IrValue *answer = cil_answer_by_tag(host->importer, builder, call, 0);
+    VEC_EACH (tag, tags)
+        answer = ir_emit_ternary(builder, IR_SELECT, ir_emit_immediate(builder, IR_EQ, actual, *tag),
+                                 cil_answer_by_tag(host->importer, builder, call, *tag), answer);
+    return answer;
+}
+
+static IrValue *load_header(CilHost *host, IrBuilder *builder, const CilCallee *question, IrValue *array) {
+    IrValue *headers = cil_buffer_address(host, C2S_BUFFER_HEADERS, C2S_NONE, NULL, NULL);
+    IrValue *header = cil_numbered_address(builder, headers, array, sizeof(c2s_array_header));
+    if (question->function->result != IR_PTR) return cil_answer_locally(builder, question, header);
+    const CilLayout *layout = cil_value_layout(question->type);
+    c2s_buffer_kind kind =
+        layout->has_references || cil_is_reference(question->type) ? C2S_BUFFER_REFERENCE_POOL : C2S_BUFFER_POOL;
+    if (question->kind == CALLEE_BUFFER_DATA) kind = C2S_BUFFER_DEVICE_POOL;
+    IrValue *pool = cil_buffer_address(host, kind, C2S_NONE, NULL, question->type);
+    IrValue *start = ir_emit_load(builder, IR_I64, header, 8);
+    // Staying relative to the pool lets the analyses see which accesses go to numbered buffers.
+    if (kind == C2S_BUFFER_DEVICE_POOL)
+        start = ir_emit_binary(builder, IR_SUB, start, ir_emit_convert(builder, IR_BITCAST, IR_I64, pool));
+    int64_t alignment = host->kernel->buffers.items[cil_buffer_of(host, pool)].alignment;
+    return ir_emit_binary(builder, IR_OFFSET, pool, ir_emit_immediate(builder, IR_AND, start, -alignment));
+}
+
+static IrValue *answer_for_host(CilHost *host, IrBuilder *builder, IrValue *call, CilOrigins origins) {
+    const CilCallee *question = cil_callee_of(call);
+    IrValue *object = ir_operand(call, 0), *answer = NULL;
+    if (question->kind == CALLEE_FIELD) return cil_column_address(host, builder, question->field, object);
+    VEC_EACH (path, origins.paths) {
+        CilType *type = host->paths.items[*path].type;
+        origins.is_numbered |= !cil_element_of(type) && !cil_is_exact(type);
+    }
+    if (origins.is_numbered) return load_header(host, builder, question, object);
+    VEC_EACH (path, origins.paths) {
+        if (!cil_element_of(host->paths.items[*path].type)) continue;
+        IrValue *part = cil_answer_at_path(host, question, *path);
+        IrValue *is_this = ir_emit_binary(builder, IR_EQ, object, cil_path_reference(host, *path));
+        answer = answer ? ir_emit_ternary(builder, IR_SELECT, is_this, part, answer) : part;
+    }
+    return answer ? answer : ir_constant(builder->function, call->type, 0);
+}
+
+// The two answers stand in branches, since neither may read memory for the other kind of object.
+static IrValue *answer_for_either(CilHost *host, IrValue *call, CilOrigins origins) {
+    IrFunction *function = host->unit.function;
+    IrValue *object = ir_operand(call, 0);
+    IrBuilder builder = ir_build_at_end(call->block);
+    builder.location = call->location;
+    IrBlock *join = ir_split_block(call), *hosted = ir_add_block(function), *own = ir_add_block(function);
+    IrValue *root = ir_emit_immediate(&builder, IR_LSHR, ir_emit_convert(&builder, IR_BITCAST, IR_I64, object), 48);
+    ir_emit_branch(&builder, ir_emit_immediate(&builder, IR_EQ, root, IR_MARK >> 48), hosted, own);
+    IrValue *answer = ir_add_phi(join, call->type);
+    builder.block = hosted;
+    ir_add_phi_operand(answer, answer_for_host(host, &builder, call, origins));
+    ir_emit_jump(&builder, join);
+    builder.block = own;
+    ir_add_phi_operand(answer, cil_answer_locally(&builder, cil_callee_of(call), object));
+    ir_emit_jump(&builder, join);
+    return answer;
+}
+
+static IrValue *answer(CilHost *host, IrValue *call, CilOrigins origins) {
+    const CilCallee *question = cil_callee_of(call);
+    IrBuilder builder = ir_build_before(call);
+    bool may_be_hosted = origins.is_numbered || origins.paths.count;
+    switch (question->kind) {
+    case CALLEE_IS_INSTANCE:
+        if (may_be_hosted) cil_add_host_tags(host, &origins.tags, question->type);
+        return answer_by_tags(host, &builder, call, origins.tags);
+    // A store of a reference into the host's array is reported as such.
+    case CALLEE_ACCEPTS: return answer_by_tags(host, &builder, call, origins.tags);
+    case CALLEE_TYPE_OF: return may_be_hosted ? NULL : answer_by_tags(host, &builder, call, origins.tags);
+    case CALLEE_UNBOX:
+    case CALLEE_DELEGATE_TARGET:
+        return may_be_hosted ? NULL : cil_answer_locally(&builder, question, ir_operand(call, 0));
+    default:
+        if (!may_be_hosted) return cil_answer_locally(&builder, question, ir_operand(call, 0));
+        return origins.tags.count ? answer_for_either(host, call, origins)
+                                  : answer_for_host(host, &builder, call, origins);
+    }
+}
+
+bool cil_answer_questions(CilHost *host, bool locals_only) {
+    Arena scratch = {0};
+    IrValueList calls = cil_list_calls(host->unit.function, &scratch);
+    const IrPointsTo *points_to = calls.count ? ir_find_points_to(host->unit.function, &scratch) : NULL;
+    // All origins are found first, as an answer is too new for the analysis to know.
+    CilOrigins *origins = ARENA_ARRAY(&scratch, CilOrigins, calls.count);
+    for (uint32_t i = 0; i < calls.count; i++) {
+        const CilCallee *question = cil_callee_of(calls.items[i]);
+        if (calls.items[i]->operand_count)
+            origins[i] = cil_find_origins(host, points_to, ir_operand(calls.items[i], 0),
+                                          question->field ? question->field->owner : NULL);
+    }
+    bool changed = false;
+    for (uint32_t i = 0; i < calls.count; i++) {
+        IrValue *call = calls.items[i];
+        if (call->operand_count == 0 || (locals_only && (origins[i].is_numbered || origins[i].paths.count))) continue;
+        IrValue *result = answer(host, call, origins[i]);
+        if (result)
+            ir_replace_value(call, result);
+        else
+            cil_refuse_call(host->importer, call,
+                            cil_problem(host->importer, DIAGNOSTIC_HOST_DATA,
+                                        "a kernel cannot %s of the host; give the variable the value's own type",
+                                        cil_callee_of(call)->kind == CALLEE_TYPE_OF ? "ask for the type of an object"
+                                                                                    : "unbox a value"));
+        changed = true;
+    }
+    arena_free(&scratch);
+    return changed;
+}

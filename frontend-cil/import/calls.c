@@ -1,0 +1,229 @@
+// Calls, constructors and delegates. A callee is an intrinsic, else a replacement from the library's device code, else
+// its own IL.
+#include "frontend-cil/import/translator.h"
+
+#include <string.h>
+
+// The stack entry of the method's first argument; NULL after failing.
+static CilOperand *find_arguments(CilTranslator *translator, uint32_t count) {
+    if (count && translator->stack.count >= count) return &translator->stack.items[translator->stack.count - count];
+    cil_fail_as_invalid(translator, "a call finds too little on the stack");
+    return NULL;
+}
+
+static void push_result(CilTranslator *translator, CilType *type, IrValue *value) {
+    if (type->kind != CIL_VOID)
+        cil_push_operand(translator, (CilOperand){.value = value, .structure = type->kind == CIL_STRUCT ? type : NULL});
+}
+
+static void call_function(CilTranslator *translator, CilMethod *method, IrFunction *function) {
+    IrValue **arguments = ARENA_ARRAY(translator->scratch, IrValue *, function->parameter_count);
+    for (uint32_t i = cil_count_arguments(method); i-- > 0;)
+        arguments[i] = cil_pop_as(translator, function->parameters[i]);
+    IrValue *struct_result = method->result->kind == CIL_STRUCT ? cil_add_temporary(translator, method->result) : NULL;
+    if (struct_result) arguments[function->parameter_count - 1] = struct_result;
+    if (translator->problem.text) return;
+    IrValue *result = cil_emit_call(translator, function, arguments);
+    push_result(translator, method->result, struct_result ? struct_result : result);
+}
+
+static void refuse(CilTranslator *translator, uint32_t argument_count, CilType *result, CilProblem problem) {
+    // A string that nothing reads, such as an exception's message, need not be built.
+    bool is_pure = problem.code == DIAGNOSTIC_BUILDS_STRING && result->kind != CIL_VOID;
+    for (uint32_t i = 0; i < argument_count; i++) {
+        IrValue *argument = cil_pop(translator).value;
+        if (is_pure) VEC_PUSH(translator->scratch, translator->unevaluated, argument);
+    }
+    CilCallee *refusal = cil_declare_refusal(translator->importer, problem, cil_ir_type(result), is_pure);
+    push_result(translator, result, ir_emit_call(&translator->builder, refusal->function, NULL));
+}
+
+// The result of a static method without parameters, if that is a constant. Tests for instruction sets hide in these.
+static IrValue *find_constant_result(CilTranslator *translator, CilCallee *callee) {
+    CilMethod *method = callee->method;
+    if (cil_count_arguments(method) || method->result->kind == CIL_VOID || method->result->kind > CIL_NUINT ||
+        !cil_is_library_code(translator->importer, method->owner->assembly) ||
+        translator->importer->call_depth >= MAX_CALL_DEPTH)
+        return NULL;
+    cil_define_method(translator->importer, callee);
+    if (callee->state != METHOD_DEFINED) return NULL;
+    const IrValue *first = callee->function->entry->first;
+    if (first->op != IR_RETURN || ir_operand(first, 0)->op != IR_CONST) return NULL;
+    return ir_constant(translator->builder.function, callee->function->result, ir_operand(first, 0)->imm);
+}
+
+void cil_call_method(CilTranslator *translator, CilMethod *method) {
+    CilImporter *importer = translator->importer;
+    if (method->owner->kind == CIL_ARRAY) {
+        cil_call_array_method(translator, method);
+        return;
+    }
+    if (cil_expand_intrinsic(translator, method)) return;
+    CilMethod *replacement = cil_find_replacement(importer, method);
+    CilProblem problem = replacement ? (CilProblem){0} : cil_judge_method(importer, method);
+    // The framework marks what its JIT implements by a body that calls itself.
+    if (!problem.text && !replacement && method == translator->method && translator->body &&
+        cil_method_attribute(method, "System.Runtime.CompilerServices.IntrinsicAttribute"))
+        problem = cil_runtime_problem(importer, method);
+    if (problem.text) {
+        refuse(translator, cil_count_arguments(method), method->result, problem);
+        return;
+    }
+    CilCallee *callee = cil_declare_method(importer, replacement ? replacement : method);
+    IrValue *constant = find_constant_result(translator, callee);
+    if (constant)
+        cil_push(translator, constant);
+    else
+        call_function(translator, callee->method, callee->function);
+}
+
+void cil_call_device_method(CilTranslator *translator, const char *type, const char *name, CilType *parameter) {
+    CilMethod *method = cil_find_device_method(translator->importer, type, name, parameter);
+    if (method)
+        cil_call_method(translator, method);
+    else
+        cil_fail(translator, cil_problem(translator->importer, DIAGNOSTIC_MISSING_REFERENCE,
+                                         "%s.%s is missing: pass the Cil2Spv.dll that belongs to this compiler with -r",
+                                         type, name));
+}
+
+void cil_call_virtual(CilTranslator *translator, CilMethod *method, CilType *receiver) {
+    CilOperand *object = find_arguments(translator, cil_count_arguments(method));
+    if (!object) return;
+    if (cil_is_reference(method->owner)) cil_check_reference(translator, cil_coerce(translator, object->value, IR_PTR));
+    bool invokes = cil_is_delegate(method->owner) && strcmp(method->name, "Invoke") == 0;
+    bool is_fixed = !method->is_virtual || method->is_final || method->owner->is_sealed;
+    if (invokes || !(is_fixed || cil_is_refused_in_every_override(translator->importer, method)))
+        call_function(translator, method, cil_declare_virtual(translator->importer, method, receiver)->function);
+    else
+        cil_call_method(translator, method);
+}
+
+// What a struct or enum inherits from ValueType and Enum works by reflection; the device code has generic versions.
+static bool call_inherited(CilTranslator *translator, CilMethod *method, CilType *type) {
+    if (!cil_is_named(method->owner, "System.Enum")) return false;
+    CilMethod *generic = cil_find_device_method(translator->importer, "Cil2Spv.Device.Enums", method->name, NULL);
+    if (!generic || generic->parameters.count != cil_count_arguments(method) || generic->arguments.count != 2)
+        return false;
+    CilType *arguments[] = {type, cil_primitive_type(translator->program, type->kind)};
+    CilMethod *instance = cil_instantiate_method(generic, (CilTypeList){arguments, COUNT_OF(arguments)});
+    if (instance) cil_call_method(translator, instance);
+    return instance != NULL;
+}
+
+// ECMA-335 III.2.1
+void cil_call_constrained(CilTranslator *translator, CilMethod *method, CilType *type) {
+    CilOperand *receiver = method->is_static ? NULL : find_arguments(translator, cil_count_arguments(method));
+    if (translator->problem.text) return;
+    if (receiver && cil_is_reference(type)) {
+        *receiver = cil_load(translator, type, cil_coerce(translator, receiver->value, IR_PTR));
+        cil_call_virtual(translator, method, type);
+        return;
+    }
+    CilMethod *implementation = method->is_virtual ? cil_find_implementation(type, method) : method;
+    if (!implementation) {
+        cil_fail(translator, translator->program->problem);
+        return;
+    }
+    if (receiver && implementation->owner != type) {
+        if (call_inherited(translator, implementation, type)) return;
+        CilOperand value = cil_load(translator, type, cil_coerce(translator, receiver->value, IR_PTR));
+        *receiver = (CilOperand){.value = cil_box(translator, type, value)};
+    }
+    cil_call_method(translator, implementation);
+}
+
+static void create_delegate(CilTranslator *translator, CilType *type) {
+    CilImporter *importer = translator->importer;
+    IrValue *pointer = cil_pop(translator).value, *target = cil_pop_as(translator, IR_PTR);
+    uint64_t number = (pointer->imm - IR_MARK) >> 32;
+    CilTag tag = pointer->op == IR_CONST && number < importer->tags.count ? importer->tags.items[number] : (CilTag){0};
+    if (!tag.target) {
+        cil_fail(translator, cil_problem(importer, DIAGNOSTIC_UNKNOWN_TARGET,
+                                         "the method of this delegate is not known when the kernel is built"));
+        return;
+    }
+    tag.type = type;
+    // Without a target there is nothing to keep, and a constant may go anywhere.
+    if (target->op == IR_CONST) {
+        tag.is_constant = true;
+        tag.object = target->imm;
+        cil_push(translator,
+                 ir_constant(translator->builder.function, IR_PTR, IR_HANDLE(cil_intern_tag(importer, tag), 0)));
+        return;
+    }
+    IrValue *delegate = cil_allocate_object(translator, tag, 8);
+    ir_emit_store(&translator->builder, delegate, target, 8);
+    cil_push(translator, delegate);
+}
+
+static void run_constructor(CilTranslator *translator, CilMethod *constructor, IrValue *object) {
+    uint32_t count = constructor->parameters.count;
+    cil_push(translator, object);
+    CilOperand *arguments = find_arguments(translator, count + 1);
+    if (!arguments) return;
+    memmove(arguments + 1, arguments, count * sizeof *arguments);
+    arguments[0] = (CilOperand){.value = object};
+    cil_call_method(translator, constructor);
+}
+
+void cil_construct(CilTranslator *translator, CilMethod *constructor) {
+    CilType *type = constructor->owner;
+    if (type->kind == CIL_ARRAY) {
+        cil_call_array_method(translator, constructor);
+    } else if (type->kind != CIL_CLASS) {
+        IrValue *value = cil_add_temporary(translator, type);
+        run_constructor(translator, constructor, value);
+        if (type->kind == CIL_STRUCT)
+            push_result(translator, type, value);
+        else
+            cil_push_from(translator, type, value);
+    } else if (cil_is_delegate(type)) {
+        create_delegate(translator, type);
+    } else if (cil_is_exception(type)) {
+        cil_create_exception(translator, constructor);
+    } else if (cil_is_named(type, "System.String")) {
+        refuse(translator, constructor->parameters.count, type, cil_string_problem(translator->importer, constructor));
+    } else {
+        uint32_t size = cil_object_layout(type)->size;
+        if (type->problem.text) cil_fail(translator, type->problem);
+        IrValue *object = cil_allocate_object(translator, (CilTag){.type = type}, size);
+        run_constructor(translator, constructor, object);
+        cil_push(translator, object);
+    }
+}
+
+// A function pointer is a handle with a tag that names the method.
+static void load_function(CilTranslator *translator, CilMethod *method, bool is_virtual) {
+    if (is_virtual) cil_pop_reference(translator);
+    if (translator->constrained) method = cil_find_implementation(translator->constrained, method);
+    if (!method) cil_fail(translator, translator->program->problem);
+    uint32_t tag = cil_intern_tag(translator->importer, (CilTag){.target = method, .is_virtual = is_virtual});
+    cil_push(translator, ir_constant(translator->builder.function, IR_PTR, IR_HANDLE(tag, 0)));
+}
+
+bool cil_translate_call(CilTranslator *translator) {
+    CilOpcode opcode = translator->instruction.opcode;
+    if (opcode != CIL_OP_CALL && opcode != CIL_OP_CALLVIRT && opcode != CIL_OP_NEWOBJ && opcode != CIL_OP_LDFTN &&
+        opcode != CIL_OP_LDVIRTFTN)
+        return false;
+    CilMethod *method = cil_resolve_method(translator->method, (uint32_t)translator->instruction.operand);
+    if (!method) {
+        cil_fail(translator, translator->program->problem);
+        return true;
+    }
+    cil_use_type(translator, method->owner);
+    if (method->is_open || (method->is_static && (opcode == CIL_OP_CALLVIRT || opcode == CIL_OP_NEWOBJ)))
+        cil_fail_as_invalid(translator, "it calls a method in a way that does not suit it");
+    else if (opcode == CIL_OP_NEWOBJ)
+        cil_construct(translator, method);
+    else if (opcode == CIL_OP_LDFTN || opcode == CIL_OP_LDVIRTFTN)
+        load_function(translator, method, opcode == CIL_OP_LDVIRTFTN);
+    else if (translator->constrained)
+        cil_call_constrained(translator, method, translator->constrained);
+    else if (opcode == CIL_OP_CALLVIRT)
+        cil_call_virtual(translator, method, method->owner);
+    else
+        cil_call_method(translator, method);
+    return true;
+}

@@ -1,0 +1,121 @@
+// Binds virtual calls whose receiver is not evident, by tests of its tag. Inlining a target may bring new receivers, so
+// the call stays as the last alternative until none turns up.
+#include "frontend-cil/import/host.h"
+#include "ir/passes.h"
+
+static CilProblem unknown_target(CilHost *host, CilMethod *method) {
+    if (cil_is_delegate(method->owner))
+        return cil_problem(host->importer, DIAGNOSTIC_UNKNOWN_TARGET,
+                           "what this %s calls is not known when the kernel is built; create it in the kernel, or "
+                           "pass it through a parameter marked [GpuKernel]",
+                           cil_display_type(method->owner));
+    return cil_problem(host->importer, DIAGNOSTIC_UNKNOWN_TARGET,
+                       "no implementation of %s for this host object is known when the kernel is built; give the "
+                       "variable the object's own type",
+                       cil_display_method(method));
+}
+
+// Returns false if the host's object could be anything, or nothing that is known.
+static bool add_host_receivers(CilHost *host, CilTagSet *tags, CilType *bound) {
+    if (cil_is_delegate(bound) || cil_is_named(bound, "System.Object")) return false;
+    CilTagSet found = {0};
+    cil_add_host_tags(host, &found, bound);
+    VEC_EACH (tag, found) VEC_PUSH(host->arena, *tags, *tag);
+    return found.count > 0;
+}
+
+static IrFunction *create_like(CilHost *host, const IrFunction *model, IrBuilder *builder) {
+    IrFunction *function = ir_create_function(&host->importer->module, host->arena, model->name, model->result,
+                                              model->parameters, model->parameter_count);
+    *builder = ir_build_at_end(ir_add_block(function));
+    return function;
+}
+
+static void emit_tail_call(CilHost *host, IrBuilder *builder, const CilCallee *callee) {
+    IrValue **arguments = ARENA_ARRAY(host->arena, IrValue *, builder->function->parameter_count);
+    for (uint32_t i = 0; i < builder->function->parameter_count; i++) arguments[i] = ir_parameter(builder->function, i);
+    IrValue *result = ir_emit_call(builder, callee->function, arguments);
+    ir_emit_return(builder, result->type == IR_VOID ? NULL : result);
+}
+
+static void add_case(CilHost *host, IrBuilder *builder, const IrValue *call, uint32_t tag) {
+    CilImporter *importer = host->importer;
+    CilCallee *target = cil_find_target(importer, cil_callee_of(call)->method, tag);
+    if (target->target && cil_count_frames(call->location, target->target))
+        target = cil_declare_refusal(importer, cil_recursion_problem(importer, target->target), call->type, false);
+    IrBlock *matched = ir_add_block(builder->function), *other = ir_add_block(builder->function);
+    IrValue *actual = ir_emit_unary(builder, IR_TAG, ir_parameter(builder->function, 0));
+    ir_emit_branch(builder, ir_emit_immediate(builder, IR_EQ, actual, tag), matched, other);
+    builder->block = matched;
+    emit_tail_call(host, builder, target);
+    builder->block = other;
+}
+
+static bool dispatch(CilHost *host, IrValue *call, CilTagSet receivers) {
+    CilImporter *importer = host->importer;
+    const CilCallee *callee = cil_callee_of(call);
+    CilCallee *rest = NULL;
+    IrBuilder builder = {0};
+    VEC_EACH (tag, receivers) {
+        if (!cil_may_receive(importer, rest ? rest : callee, *tag)) continue;
+        if (!rest) {
+            rest = cil_declare_like(importer, CALLEE_VIRTUAL, callee->method);
+            rest->type = callee->type;
+            VEC_EACH (tried, callee->tried) VEC_PUSH(importer->arena, rest->tried, *tried);
+            create_like(host, callee->function, &builder);
+        }
+        VEC_PUSH(importer->arena, rest->tried, *tag);
+        add_case(host, &builder, call, *tag);
+    }
+    if (!rest) return false;
+    emit_tail_call(host, &builder, rest);
+    call->callee = builder.function;
+    ir_inline_call(call);
+    return true;
+}
+
+static bool dispatch_call(CilHost *host, const IrPointsTo *points_to, IrValue *call) {
+    const CilCallee *callee = cil_callee_of(call);
+    CilOrigins origins = cil_find_origins(host, points_to, ir_operand(call, 0), callee->type);
+    bool is_known = !origins.is_numbered || add_host_receivers(host, &origins.tags, callee->type);
+    VEC_EACH (path, origins.paths) {
+        CilType *type = host->paths.items[*path].type;
+        is_known &= add_host_receivers(host, &origins.tags, cil_is_instance(type, callee->type) ? type : callee->type);
+    }
+    if (is_known) return dispatch(host, call, origins.tags);
+    cil_refuse_call(host->importer, call, unknown_target(host, callee->method));
+    return true;
+}
+
+static IrValueList list_virtual_calls(CilHost *host, Arena *scratch) {
+    IrValueList calls = cil_list_calls(host->unit.function, scratch), found = {0};
+    VEC_EACH (call, calls)
+        if (cil_callee_of(*call)->kind == CALLEE_VIRTUAL) VEC_PUSH(scratch, found, *call);
+    return found;
+}
+
+bool cil_dispatch_calls(CilHost *host) {
+    Arena scratch = {0};
+    IrValueList calls = list_virtual_calls(host, &scratch);
+    const IrPointsTo *points_to = calls.count ? ir_find_points_to(host->unit.function, &scratch) : NULL;
+    bool changed = false;
+    VEC_EACH (call, calls) changed |= dispatch_call(host, points_to, *call);
+    arena_free(&scratch);
+    return changed;
+}
+
+bool cil_close_dispatches(CilHost *host) {
+    Arena scratch = {0};
+    IrValueList calls = list_virtual_calls(host, &scratch);
+    VEC_EACH (call, calls) {
+        IrBuilder builder;
+        IrFunction *unreachable = create_like(host, (*call)->callee, &builder);
+        ir_emit_return(&builder,
+                       unreachable->result == IR_VOID ? NULL : ir_constant(unreachable, unreachable->result, 0));
+        (*call)->callee = unreachable;
+        ir_inline_call(*call);
+    }
+    bool changed = calls.count > 0;
+    arena_free(&scratch);
+    return changed;
+}

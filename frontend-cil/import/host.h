@@ -1,0 +1,100 @@
+// Completes a kernel against the host's data, which cil2spv_interface.h describes.
+//
+// A host object that a fixed path reaches is a C2S_ARGUMENT_REFERENCE. The address of one of its fields starts as that
+// of a "place", a C2S_BUFFER_VARIABLE, and what is only read from there becomes arguments in turn, so that most
+// kernels need no objects on the device. Other objects are numbers into columns.
+#pragma once
+
+#include "frontend-cil/import/importer.h"
+#include "ir/analysis/points_to.h"
+
+// What the front end knows of a c2s_path.
+typedef struct CilPath {
+    CilType *type;
+    CilField *field;           // of a static or field path
+    bool is_present;           // never null
+    const CilBinding *binding; // of a delegate
+    const CilBinding *scope;   // the bindings of the delegates below it
+    uint32_t scope_count;
+} CilPath;
+
+typedef struct CilHost {
+    CilUnit unit;
+    CilImporter *importer;
+    Arena *arena;
+    IrKernel *kernel;
+    const CilKernel *source;
+    VEC(CilPath) paths;
+    VEC(CilField *) buffer_fields; // by buffer: the field of a place or column
+    Map path_numbers, buffer_numbers, literals;
+} CilHost;
+
+// ---- paths.c
+
+uint32_t cil_add_parameter_path(CilHost *host, uint32_t position);
+// The target of the delegate at `parent`, or with C2S_NONE of the launched one.
+uint32_t cil_add_target_path(CilHost *host, uint32_t parent);
+// `parent` is C2S_NONE for a static.
+uint32_t cil_add_field_path(CilHost *host, uint32_t parent, CilField *field);
+IrValue *cil_path_argument(CilHost *host, c2s_argument_kind kind, IrType type, uint32_t path, uint32_t detail);
+static inline IrValue *cil_path_reference(CilHost *host, uint32_t path) {
+    return cil_path_argument(host, C2S_ARGUMENT_REFERENCE, IR_PTR, path, 0);
+}
+// The path of a C2S_ARGUMENT_REFERENCE, or C2S_NONE for other values.
+uint32_t cil_path_of(const CilHost *host, const IrValue *value);
+// The buffer of a C2S_ARGUMENT_ADDRESS, or C2S_NONE for other values.
+uint32_t cil_buffer_of(const CilHost *host, const IrValue *value);
+// The address of a buffer that holds `element`s. It is added if new; `path` and `field` are as its kind needs.
+IrValue *cil_buffer_address(CilHost *host, c2s_buffer_kind kind, uint32_t path, CilField *field, CilType *element);
+// The element type of an array, string or GpuBuffer; else NULL.
+CilType *cil_element_of(CilType *type);
+// The answer to a question about the array, string or GpuBuffer at a path.
+IrValue *cil_answer_at_path(CilHost *host, const CilCallee *question, uint32_t path);
+// Answers what paths and options decide. Returns whether it changed something.
+bool cil_link_paths(CilHost *host);
+
+// ---- places.c
+
+// Turns loads from places into arguments: those of references, and once `is_final` also of values that the kernel
+// never writes. Returns whether it changed something.
+bool cil_flatten_places(CilHost *host, bool is_final);
+// Moves the places that are left in objects into their columns.
+void cil_place_in_columns(CilHost *host);
+IrValue *cil_column_address(CilHost *host, IrBuilder *builder, CilField *field, IrValue *object);
+// The address of element number `object` in a buffer.
+IrValue *cil_numbered_address(IrBuilder *builder, IrValue *buffer, IrValue *object, uint32_t size);
+
+// ---- origins.c
+
+// Where an object may come from.
+typedef struct CilOrigins {
+    CilTagSet tags;      // of the kernel's own objects
+    VEC(uint32_t) paths; // of host objects
+    bool is_numbered;    // it may be a host object that no path reaches
+} CilOrigins;
+
+// Leaves out what cannot be a `bound`, unless that is NULL.
+CilOrigins cil_find_origins(CilHost *host, const IrPointsTo *points_to, IrValue *object, CilType *bound);
+// Adds the tags of the types that a host object of type `bound` may have, and makes the host refuse any other.
+void cil_add_host_tags(CilHost *host, CilTagSet *tags, CilType *bound);
+// Whether an object of this static type has exactly that type.
+bool cil_is_exact(const CilType *type);
+
+// ---- dispatch.c
+
+// Puts tests for the receivers found so far before each virtual call. Returns whether there were new ones.
+bool cil_dispatch_calls(CilHost *host);
+// Removes the virtual calls that are left behind those tests.
+bool cil_close_dispatches(CilHost *host);
+
+// ---- answers.c
+
+// Gives literals their objects, and exceptions whose message is not constant none.
+bool cil_settle_constants(CilHost *host);
+// Answers questions about objects of uncertain origin; with `locals_only`, just those that cannot be the host's.
+bool cil_answer_questions(CilHost *host, bool locals_only);
+
+// ---- rules.c
+
+// Reports the refusals that are left, and what else the finished function must not do.
+void cil_enforce_rules(CilHost *host, CilReport *report);

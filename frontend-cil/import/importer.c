@@ -1,0 +1,92 @@
+// The tables that all methods of a compilation share, and the services that the IR asks of the front end.
+#include "frontend-cil/import/importer.h"
+
+#include <string.h>
+
+uint32_t cil_intern_tag(CilImporter *importer, CilTag tag) {
+    const uint64_t key[] = {(uintptr_t)tag.type, (uintptr_t)tag.target, tag.is_virtual, tag.is_constant, tag.object};
+    uint32_t number = map_number(importer->arena, &importer->tag_numbers, key, sizeof key, importer->tags.count);
+    if (number == importer->tags.count) VEC_PUSH(importer->arena, importer->tags, tag);
+    return number & MAX_TAGS; // wrong past the limit, where cil_import_kernel gives up
+}
+
+uint32_t cil_intern_fault(CilImporter *importer, CilType *exception, const char *message, bool is_bounds) {
+    Arena scratch = {0};
+    const char *key = arena_format(&scratch, "%u %d %s", exception->id, is_bounds, message);
+    uint32_t number =
+        map_number(importer->arena, &importer->fault_numbers, key, strlen(key), importer->module.faults.count);
+    arena_free(&scratch);
+    if (number == importer->module.faults.count) {
+        IrFault fault = {cil_qualified_type_name(exception), message, cil_type_tag(importer, exception)};
+        VEC_PUSH(importer->arena, importer->module.faults, fault);
+        VEC_PUSH(importer->arena, importer->bounds_faults, is_bounds);
+    }
+    return number;
+}
+
+IrValue *cil_constant_data(CilImporter *importer, IrFunction *function, const uint8_t *bytes, uint32_t size) {
+    const uintptr_t key[] = {(uintptr_t)bytes, size};
+    uint32_t number =
+        map_number(importer->arena, &importer->data_numbers, key, sizeof key, importer->module.data.count);
+    if (number == importer->module.data.count) VEC_PUSH(importer->arena, importer->module.data, (IrData){bytes, size});
+    return ir_floating(function, IR_DATA, IR_PTR, number);
+}
+
+bool cil_is_library_code(const CilImporter *importer, const CilAssembly *assembly) {
+    return !assembly || assembly->is_framework || assembly == importer->library;
+}
+
+void cil_add_assembly(CilImporter *importer, CilAssemblySet *set, CilAssembly *assembly) {
+    if (cil_is_library_code(importer, assembly)) return;
+    VEC_EACH (member, *set)
+        if (*member == assembly) return;
+    VEC_PUSH(importer->arena, *set, assembly);
+}
+
+bool cil_is_named(const CilType *type, const char *name) { return strcmp(type->name, name) == 0; }
+
+uint32_t cil_natural_alignment(const CilLayout *layout) {
+    uint32_t unit = layout->alignment && layout->alignment < 8 ? layout->alignment : 8;
+    while (layout->size % unit) unit /= 2;
+    return unit;
+}
+
+bool cil_is_delegate(CilType *type) {
+    CilType *base = type->kind == CIL_CLASS ? cil_base_type(type) : NULL;
+    return base && cil_is_named(base, "System.MulticastDelegate");
+}
+
+bool cil_is_exception(CilType *type) {
+    return type->kind == CIL_CLASS && cil_is_instance(type, cil_core_type(type->program, "System.Exception"));
+}
+
+static bool locate(void *context, const IrLocation *location, SourcePosition *position) {
+    CilMethod *method = (CilMethod *)location->origin;
+    if (cil_is_library_code(context, method->owner->assembly)) return false;
+    *position = cil_source_position(method, location->offset);
+    return true;
+}
+
+static const IrFunction *find_routine(void *context, IrOp op, IrType type) {
+    CilImporter *importer = context;
+    const char *name = op == IR_FDIV ? "Divide" : op == IR_FSQRT ? "Sqrt" : "FusedMultiplyAdd";
+    CilType *operand = cil_primitive_type(importer->program, type == IR_F32 ? CIL_R4 : CIL_R8);
+    CilMethod *method = cil_find_device_method(importer, "Cil2Spv.Device.Exact", name, operand);
+    if (!method) return NULL;
+    CilCallee *routine = cil_declare_method(importer, method);
+    cil_define_method(importer, routine);
+    routine->function->is_pure = true;
+    return routine->function;
+}
+
+CilImporter *cil_create_importer(CilProgram *program, Diagnostics *diagnostics) {
+    CilImporter *importer = ARENA_NEW(program->arena, CilImporter);
+    importer->program = program;
+    importer->arena = program->arena;
+    importer->diagnostics = diagnostics;
+    importer->module =
+        (IrModule){.arena = program->arena, .locate = locate, .find_routine = find_routine, .context = importer};
+    importer->library = cil_find_assembly(program, "Cil2Spv");
+    VEC_PUSH(importer->arena, importer->tags, (CilTag){0});
+    return importer;
+}

@@ -1,0 +1,127 @@
+// Builds a kernel's entry, which calls its method with the launch's arguments, and resolves all that is left in it.
+#include "frontend-cil/import/host.h"
+#include "frontend-cil/import/translator.h"
+#include "ir/passes.h"
+
+#include <string.h>
+
+enum { MAX_PARAMETER_LEAVES = 16384 };
+
+static void push_value(CilHost *host, CilTranslator *translator, uint32_t path, CilType *type) {
+    CilLeaves leaves = {0};
+    IrValue *copy = cil_add_temporary(translator, type);
+    if (translator->problem.text) return;
+    if (!cil_list_leaves(translator->scratch, type, MAX_PARAMETER_LEAVES, &leaves))
+        cil_fail(translator, cil_problem(host->importer, DIAGNOSTIC_TOO_LARGE,
+                                         "a parameter of type %s has more than %d scalars; pass it in an array",
+                                         cil_display_type(type), MAX_PARAMETER_LEAVES));
+    cil_copy_leaves(translator, leaves, copy, cil_buffer_address(host, C2S_BUFFER_VARIABLE, path, NULL, type));
+    cil_push(translator, copy);
+}
+
+static void push_parameter(CilHost *host, CilTranslator *translator, uint32_t position) {
+    uint32_t path = cil_add_parameter_path(host, position);
+    CilType *type = host->paths.items[path].type, *element = cil_element_of(type);
+    cil_use_type(translator, type);
+    if (type->kind == CIL_STRUCT && element) {
+        cil_use_layout(translator, element);
+        cil_push_span(translator, type, cil_buffer_address(host, C2S_BUFFER_ELEMENTS, path, NULL, element),
+                      cil_path_argument(host, C2S_ARGUMENT_LENGTH, IR_I32, path, 0));
+        return;
+    }
+    push_value(host, translator, path, type);
+    if (host->source->method->parameters.items[host->source->rank + position]->kind == CIL_BYREF) return;
+    IrValue *copy = cil_pop_as(translator, IR_PTR);
+    if (type->kind == CIL_STRUCT)
+        cil_push_operand(translator, (CilOperand){.value = copy, .structure = type});
+    else
+        cil_push_from(translator, type, copy);
+}
+
+static void build_entry(CilHost *host) {
+    const CilKernel *source = host->source;
+    CilMethod *method = source->method;
+    Arena scratch = {0};
+    CilTranslator translator;
+    cil_begin_function(&translator, host->importer, host->unit.function, NULL, &host->unit.assemblies, &scratch);
+    if (!method->is_static && !cil_is_reference(method->owner))
+        cil_fail(&translator, cil_problem(host->importer, DIAGNOSTIC_HOST_DATA,
+                                          "a method of a struct cannot be launched itself; call it from a lambda"));
+    else if (!method->is_static)
+        cil_push(&translator, cil_path_reference(host, cil_add_target_path(host, C2S_NONE)));
+    for (uint32_t i = 0; i < source->rank; i++) {
+        IrType type = cil_ir_type(method->parameters.items[i]);
+        uint32_t axis = source->rank - 1 - i;
+        host->kernel->index_sizes[axis] = ir_type_size(type);
+        cil_push(&translator, ir_floating(host->unit.function, IR_INDEX, type, axis));
+    }
+    for (uint32_t i = source->rank; i < method->parameters.count; i++)
+        push_parameter(host, &translator, i - source->rank);
+    if (!translator.problem.text) cil_call_method(&translator, method);
+    cil_end_function(&translator, method->result);
+    arena_free(&scratch);
+}
+
+// Each step is tried only when those before it, which give better code, have nothing left to do.
+static bool resolve_further(CilHost *host) {
+    return cil_link_paths(host) || cil_settle_constants(host) || cil_dispatch_calls(host) ||
+           cil_close_dispatches(host) || cil_answer_questions(host, true) || cil_answer_questions(host, false);
+}
+
+static void drop_bounds_checks(CilHost *host) {
+    IR_EACH_BLOCK (block, host->unit.function)
+        IR_EACH_VALUE (value, block)
+            if (value->op == IR_CHECK && host->importer->bounds_faults.items[value->imm]) ir_remove_value(value);
+}
+
+static void list_dependencies(CilHost *host) {
+    VEC_EACH (assembly, host->unit.assemblies) {
+        c2s_dependency dependency = {.assembly = (*assembly)->name};
+        memcpy(dependency.mvid, (*assembly)->mvid, sizeof dependency.mvid);
+        VEC_PUSH(host->arena, host->kernel->dependencies, dependency);
+    }
+}
+
+static IrKernel *create_kernel(CilImporter *importer, const CilKernel *source, Arena *arena) {
+    IrKernel *kernel = ARENA_NEW(arena, IrKernel);
+    kernel->arena = arena;
+    kernel->function = ir_create_function(&importer->module, arena, "kernel", IR_VOID, NULL, 0);
+    kernel->location = ir_create_location(arena, source->method, 0);
+    kernel->name = source->name;
+    kernel->key = cil_method_key(source->method);
+    kernel->flags = (source->fast_math ? C2S_KERNEL_FAST_MATH : 0U) | (source->unchecked ? C2S_KERNEL_UNCHECKED : 0U);
+    kernel->rank = source->rank;
+    memcpy(kernel->group_size, source->group_size, sizeof kernel->group_size);
+    return kernel;
+}
+
+IrKernel *cil_import_kernel(CilImporter *importer, const CilKernel *source, Arena *arena) {
+    IrKernel *kernel = create_kernel(importer, source, arena);
+    CilHost host = {.unit = {.importer = importer, .function = kernel->function},
+                    .importer = importer,
+                    .arena = arena,
+                    .kernel = kernel,
+                    .source = source};
+    CilReport report = {.arena = arena, .kernel = kernel->location};
+    build_entry(&host);
+    do cil_complete_unit(&host.unit);
+    while (!host.unit.is_too_large && resolve_further(&host));
+    if (host.unit.is_too_large || importer->tags.count > MAX_TAGS) {
+        cil_report_problem(
+            importer, &report, NULL,
+            cil_problem(
+                importer, DIAGNOSTIC_TOO_LARGE,
+                host.unit.is_too_large
+                    ? "%s has more than %d operations once its calls are inlined; turn repeated calls into loops"
+                    : "%s and the kernels before it use more than %d types; spread them over several assemblies",
+                source->name, host.unit.is_too_large ? MAX_FUNCTION_VALUES : MAX_TAGS));
+        return NULL;
+    }
+    cil_flatten_places(&host, true);
+    cil_place_in_columns(&host);
+    if (source->unchecked) drop_bounds_checks(&host);
+    ir_simplify(kernel->function);
+    cil_enforce_rules(&host, &report);
+    list_dependencies(&host);
+    return report.has_errors ? NULL : kernel;
+}

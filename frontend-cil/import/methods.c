@@ -1,0 +1,106 @@
+// Defines methods bottom-up: each is translated and simplified, so that dead calls vanish before their callees are
+// looked at, and then takes in the finished bodies of the callees that remain.
+#include "frontend-cil/import/translator.h"
+#include "ir/passes.h"
+
+IrValueList cil_list_calls(const IrFunction *function, Arena *arena) {
+    IrValueList calls = {0};
+    IR_EACH_BLOCK (block, function)
+        IR_EACH_VALUE (value, block)
+            if (cil_callee_of(value)) VEC_PUSH(arena, calls, value);
+    return calls;
+}
+
+void cil_refuse_call(CilImporter *importer, IrValue *call, CilProblem problem) {
+    call->callee = cil_declare_refusal(importer, problem, call->type, call->callee->is_pure)->function;
+    call->operand_count = 0;
+}
+
+void cil_inline_callee(CilUnit *unit, IrValue *call, CilCallee *callee) {
+    CilImporter *importer = unit->importer;
+    if (callee->kind == CALLEE_REFUSAL) {
+        cil_refuse_call(importer, call, callee->problem);
+    } else if (callee->state == METHOD_IN_PROGRESS) {
+        cil_refuse_call(importer, call, cil_recursion_problem(importer, callee->method));
+    } else if (importer->call_depth >= MAX_CALL_DEPTH) {
+        cil_refuse_call(importer, call,
+                        cil_problem(importer, DIAGNOSTIC_TOO_LARGE,
+                                    "calls nest more than %d deep; a generic method may be calling itself with ever "
+                                    "larger type arguments",
+                                    MAX_CALL_DEPTH));
+    } else {
+        cil_define_method(importer, callee);
+        unit->size += callee->function->value_count;
+        unit->is_too_large |= callee->state == METHOD_TOO_LARGE || unit->size > MAX_FUNCTION_VALUES;
+        if (unit->is_too_large) return;
+        VEC_EACH (assembly, callee->assemblies) cil_add_assembly(importer, &unit->assemblies, *assembly);
+        call->callee = callee->function;
+        ir_inline_call(call);
+    }
+}
+
+// Framework code that is refused whatever its arguments are is not worth following: its callees may be thousands.
+static void reduce_to_refusal(CilUnit *unit) {
+    IR_EACH_VALUE (value, unit->function->entry) {
+        CilCallee *callee = cil_callee_of(value);
+        if (!callee || callee->kind != CALLEE_REFUSAL || callee->function->is_pure) continue;
+        Arena scratch = {0};
+        IrValueList calls = cil_list_calls(unit->function, &scratch);
+        VEC_EACH (call, calls)
+            if (cil_callee_of(*call)->kind == CALLEE_METHOD) cil_refuse_call(unit->importer, *call, callee->problem);
+        arena_free(&scratch);
+        return;
+    }
+}
+
+static bool link_calls(CilUnit *unit) {
+    Arena scratch = {0};
+    IrValueList calls = cil_list_calls(unit->function, &scratch);
+    unit->size = ir_count_values(unit->function);
+    bool changed = false;
+    VEC_EACH (call, calls) {
+        if (unit->is_too_large) break;
+        changed |= cil_link_evident(unit, *call);
+    }
+    arena_free(&scratch);
+    return changed && !unit->is_too_large;
+}
+
+void cil_complete_unit(CilUnit *unit) {
+    do ir_simplify(unit->function);
+    while (link_calls(unit));
+}
+
+void cil_define_function(CilImporter *importer, CilCallee *callee, CilTranslation *translate, const void *subject) {
+    callee->state = METHOD_IN_PROGRESS;
+    importer->call_depth++;
+    Arena scratch = {0};
+    const IrFunction *declared = callee->function;
+    CilUnit unit = {.importer = importer};
+    unit.function = ir_create_function(&importer->module, importer->arena, declared->name, declared->result,
+                                       declared->parameters, declared->parameter_count);
+    CilTranslator translator;
+    cil_begin_function(&translator, importer, unit.function, callee->method, &unit.assemblies, &scratch);
+    translate(&translator, subject);
+    arena_free(&scratch);
+
+    if (cil_is_library_code(importer, callee->method->owner->assembly)) {
+        ir_simplify(unit.function);
+        reduce_to_refusal(&unit);
+    }
+    cil_complete_unit(&unit);
+    importer->call_depth--;
+    callee->state = unit.is_too_large ? METHOD_TOO_LARGE : METHOD_DEFINED;
+    callee->assemblies = unit.assemblies;
+    if (!unit.is_too_large) callee->function = ir_copy_function(unit.function, importer->arena);
+    callee->function->owner = callee;
+}
+
+static void translate_method(CilTranslator *translator, const void *subject) {
+    (void)subject;
+    cil_translate_body(translator);
+}
+
+void cil_define_method(CilImporter *importer, CilCallee *callee) {
+    if (callee->state == METHOD_DECLARED) cil_define_function(importer, callee, translate_method, NULL);
+}

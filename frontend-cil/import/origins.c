@@ -1,0 +1,93 @@
+// Works out which objects a reference may stand for, and which types the host's objects may have.
+#include "frontend-cil/import/host.h"
+
+#include <string.h>
+
+bool cil_is_exact(const CilType *type) {
+    while (type->kind == CIL_ARRAY) type = type->element;
+    return type->is_sealed || type->kind != CIL_CLASS;
+}
+
+static void add_tag(CilHost *host, CilTagSet *tags, uint32_t tag) {
+    VEC_EACH (member, *tags)
+        if (*member == tag) return;
+    VEC_PUSH(host->arena, *tags, tag);
+}
+
+static void add_own(CilHost *host, CilOrigins *origins, uint32_t tag, CilType *bound) {
+    CilType *type = tag < host->importer->tags.count ? host->importer->tags.items[tag].type : NULL;
+    if (type && (!bound || cil_is_instance(type, bound))) add_tag(host, &origins->tags, tag);
+}
+
+// Whether one object can be of both types.
+static bool may_overlap(CilType *a, CilType *b) {
+    if (cil_is_instance(a, b) || cil_is_instance(b, a)) return true;
+    return (a->is_interface && !cil_is_exact(b)) || (b->is_interface && !cil_is_exact(a));
+}
+
+// What is caught may have been thrown anywhere.
+static void add_exceptions(CilHost *host, CilOrigins *origins, CilType *bound) {
+    VEC_EACH (fault, host->importer->module.faults) add_own(host, origins, fault->tag, bound);
+}
+
+CilOrigins cil_find_origins(CilHost *host, const IrPointsTo *points_to, IrValue *object, CilType *bound) {
+    CilOrigins origins = {0};
+    IrRootSet roots = ir_roots_of(points_to, object);
+    VEC_EACH (index, roots) {
+        const IrValue *value = points_to->roots.items[*index].value;
+        uint32_t path = value ? cil_path_of(host, value) : C2S_NONE;
+        if (!value)
+            origins.is_numbered = true;
+        else if (path != C2S_NONE && (!bound || may_overlap(host->paths.items[path].type, bound)))
+            VEC_PUSH(host->arena, origins.paths, path);
+        else if (value->op == IR_CAUGHT)
+            add_exceptions(host, &origins, bound);
+        else
+            add_own(host, &origins, cil_evident_tag(host->importer, value), bound);
+    }
+    return origins;
+}
+
+// The classes of the program and of the libraries that it references.
+static void list_classes(CilImporter *importer) {
+    CilAssemblySet assemblies = {0};
+    cil_add_assembly(importer, &assemblies, importer->program->main);
+    for (uint32_t next = 0; next < assemblies.count; next++) {
+        CilAssembly **references = NULL;
+        uint32_t count = cil_list_references(assemblies.items[next], &references);
+        for (uint32_t i = 0; i < count; i++) cil_add_assembly(importer, &assemblies, references[i]);
+        CilTypeList types = cil_list_types(assemblies.items[next]);
+        for (uint32_t i = 0; i < types.count; i++)
+            if (types.items[i]->kind == CIL_CLASS && !types.items[i]->is_abstract && !types.items[i]->is_interface)
+                VEC_PUSH(importer->arena, importer->classes, types.items[i]);
+    }
+    VEC_PUSH(importer->arena, importer->classes, cil_core_type(importer->program, "System.Collections.Generic.List`1"));
+}
+
+static uint32_t add_type(CilHost *host, CilType *type, bool is_dispatched) {
+    uint32_t tag = cil_type_tag(host->importer, type);
+    cil_add_assembly(host->importer, &host->unit.assemblies, type->assembly);
+    VEC_EACH (known, host->kernel->types) {
+        if (known->id != tag) continue;
+        known->dispatched |= is_dispatched;
+        return tag;
+    }
+    VEC_PUSH(host->arena, host->kernel->types, (c2s_type){cil_type_name(type), tag, is_dispatched});
+    return tag;
+}
+
+void cil_add_host_tags(CilHost *host, CilTagSet *tags, CilType *bound) {
+    CilImporter *importer = host->importer;
+    uint32_t own_tag = add_type(host, bound, !cil_is_exact(bound));
+    if (bound->kind != CIL_CLASS || (!bound->is_abstract && !bound->is_interface)) add_tag(host, tags, own_tag);
+    if (cil_is_exact(bound)) return;
+    if (importer->classes.count == 0) list_classes(importer);
+    VEC_EACH (class, importer->classes) {
+        CilType *type = *class;
+        // A generic class is known with the arguments of the type that it is used as.
+        if (type->is_open && type->arguments.count == bound->arguments.count)
+            type = cil_instantiate_type(type, bound->arguments);
+        if (!type->is_open && !type->problem.text && cil_is_instance(type, bound))
+            add_tag(host, tags, add_type(host, type, false));
+    }
+}

@@ -1,0 +1,50 @@
+// Reports a kernel's problems, each at the user's own line.
+#include "frontend-cil/import/importer.h"
+
+typedef VEC(const IrLocation *) Frames;
+
+// The calls that lead to a location, innermost first.
+static Frames list_frames(Arena *arena, const IrLocation *location) {
+    Frames frames = {0}, pending = {0};
+    VEC_PUSH(arena, pending, location);
+    while (pending.count) {
+        const IrLocation *next = VEC_POP(pending);
+        if (next && next->origin) {
+            VEC_PUSH(arena, frames, next);
+        } else if (next) {
+            VEC_PUSH(arena, pending, next->outer);
+            VEC_PUSH(arena, pending, next->inner);
+        }
+    }
+    return frames;
+}
+
+uint32_t cil_count_frames(const IrLocation *location, const CilMethod *method) {
+    Arena scratch = {0};
+    Frames frames = list_frames(&scratch, location);
+    uint32_t count = 0;
+    VEC_EACH (frame, frames) count += (*frame)->origin == method;
+    arena_free(&scratch);
+    return count;
+}
+
+void cil_report_problem(CilImporter *importer, CilReport *report, const IrLocation *location, CilProblem problem) {
+    Frames frames = list_frames(report->arena, location);
+    uint32_t user = 0;
+    while (user < frames.count &&
+           cil_is_library_code(importer, ((const CilMethod *)frames.items[user]->origin)->owner->assembly))
+        user++;
+    report->has_errors = true;
+    if (user == 0 || user == frames.count) {
+        ir_report_error(&importer->module, importer->diagnostics, problem.code, location ? location : report->kernel,
+                        "%s", problem.text);
+        return;
+    }
+    // One call into a library is one mistake, however much of the library cannot run.
+    const uintptr_t key[] = {(uintptr_t)frames.items[user]->origin, frames.items[user]->offset};
+    void **seen = map_insert(report->arena, &report->calls, key, sizeof key);
+    if (*seen) return;
+    *seen = report;
+    ir_report_error(&importer->module, importer->diagnostics, problem.code, location, "%s cannot run in a kernel: %s",
+                    cil_display_method((CilMethod *)frames.items[user - 1]->origin), problem.text);
+}

@@ -1,0 +1,69 @@
+// Checks a finished kernel for what no device can do.
+#include "frontend-cil/import/host.h"
+
+typedef struct Inspection {
+    CilHost *host;
+    CilReport *report;
+    const IrPointsTo *points_to;
+} Inspection;
+
+static void complain(const Inspection *inspection, const IrValue *value, DiagnosticCode code, const char *text) {
+    cil_report_problem(inspection->host->importer, inspection->report, value->location, (CilProblem){code, text});
+}
+
+static void inspect_access(const Inspection *inspection, const IrValue *access) {
+    CilHost *host = inspection->host;
+    IrRootSet roots = ir_roots_of(inspection->points_to, ir_operand(access, 0));
+    bool is_hosted = false, is_known = false, is_unknown = false, is_stranded = false;
+    VEC_EACH (index, roots) {
+        const IrRoot *root = &inspection->points_to->roots.items[*index];
+        uint32_t buffer = root->value ? cil_buffer_of(host, root->value) : C2S_NONE;
+        is_hosted |= buffer != C2S_NONE;
+        is_known |= buffer != C2S_NONE || root->kind == IR_ROOT_ALLOC || root->kind == IR_ROOT_DATA;
+        is_unknown |= root->kind == IR_ROOT_UNKNOWN;
+        is_stranded |= buffer != C2S_NONE && host->kernel->buffers.items[buffer].kind == C2S_BUFFER_VARIABLE &&
+                       !host->buffer_fields.items[buffer];
+    }
+    if (is_hosted && access->op == IR_STORE && ir_operand(access, 1)->type == IR_PTR)
+        complain(inspection, access, DIAGNOSTIC_STORES_REFERENCE,
+                 "a reference is stored into the host's data, which a kernel cannot do; store an index or a value");
+    else if (is_unknown && !is_known)
+        complain(inspection, access, DIAGNOSTIC_HOST_DATA,
+                 "this pointer comes from the host, where a kernel cannot follow it; use an array, a GpuBuffer, or a "
+                 "span that is a parameter of the kernel");
+    else if (is_stranded)
+        complain(inspection, access, DIAGNOSTIC_HOST_DATA,
+                 "a parameter that holds an inline array of references cannot be passed to a kernel");
+}
+
+static void inspect_throw(const Inspection *inspection, const IrValue *value) {
+    IrRootSet roots = ir_roots_of(inspection->points_to, ir_operand(value, 0));
+    VEC_EACH (index, roots) {
+        const IrValue *root = inspection->points_to->roots.items[*index].value;
+        if (root && (root->op == IR_EXCEPTION || root->op == IR_CAUGHT)) continue;
+        complain(inspection, value, DIAGNOSTIC_USES_EXCEPTION,
+                 "a kernel can throw only an exception that it creates itself");
+        return;
+    }
+}
+
+static void inspect(const Inspection *inspection, const IrValue *value) {
+    const CilCallee *callee = cil_callee_of(value);
+    if (callee)
+        cil_report_problem(inspection->host->importer, inspection->report, value->location, callee->problem);
+    else if (value->op == IR_ALLOC && ir_operand(value, 0)->op != IR_CONST)
+        complain(inspection, value, DIAGNOSTIC_ALLOCATION_SIZE,
+                 "the size of this allocation is not a constant; allocate the most that is needed, and slice it");
+    else if (value->op == IR_LOAD || value->op == IR_STORE || value->op == IR_ATOMIC)
+        inspect_access(inspection, value);
+    else if (value->op == IR_THROW)
+        inspect_throw(inspection, value);
+}
+
+void cil_enforce_rules(CilHost *host, CilReport *report) {
+    Arena scratch = {0};
+    Inspection inspection = {host, report, ir_find_points_to(host->unit.function, &scratch)};
+    IR_EACH_BLOCK (block, host->unit.function)
+        IR_EACH_VALUE (value, block) inspect(&inspection, value);
+    arena_free(&scratch);
+}

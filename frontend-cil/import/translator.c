@@ -1,0 +1,297 @@
+// Walks a method's IL block by block, and translates the instructions that direct control.
+#include "frontend-cil/import/translator.h"
+
+void cil_fail(CilTranslator *translator, CilProblem problem) {
+    if (!translator->problem.text) translator->problem = problem;
+}
+
+void cil_fail_as_invalid(CilTranslator *translator, const char *reason) {
+    const char *name = translator->method ? cil_display_method(translator->method) : "the kernel";
+    cil_fail(translator,
+             cil_problem(translator->importer, DIAGNOSTIC_INVALID_IL, "the IL of %s is invalid: %s", name, reason));
+}
+
+void cil_begin_function(CilTranslator *translator, CilImporter *importer, IrFunction *function, CilMethod *method,
+                        CilAssemblySet *assemblies, Arena *scratch) {
+    *translator = (CilTranslator){.importer = importer,
+                                  .program = importer->program,
+                                  .scratch = scratch,
+                                  .assemblies = assemblies,
+                                  .method = method,
+                                  .builder = ir_build_at_end(ir_add_block(function))};
+    IrBlock *start = ir_add_block(function);
+    ir_emit_jump(&translator->builder, start);
+    translator->variables_end = function->entry->last;
+    translator->builder.block = start;
+}
+
+void cil_push_parameters(CilTranslator *translator, CilMethod *method) {
+    IrFunction *function = translator->builder.function;
+    uint32_t position = 0;
+    if (!method->is_static) cil_push(translator, ir_parameter(function, position++));
+    for (uint32_t i = 0; i < method->parameters.count; i++) {
+        CilType *type = method->parameters.items[i];
+        CilType *structure = type->kind == CIL_STRUCT ? type : NULL;
+        cil_push_operand(translator, (CilOperand){.value = ir_parameter(function, position++), .structure = structure});
+    }
+}
+
+// Ends the block with a refusal. The function returns from there, so that what its caller does next is still judged.
+static void end_with_problem(CilTranslator *translator) {
+    IrBuilder *builder = &translator->builder;
+    if (builder->block) {
+        IrType result = builder->function->result;
+        CilCallee *refusal = cil_declare_refusal(translator->importer, translator->problem, result, false);
+        IrValue *value = ir_emit_call(builder, refusal->function, NULL);
+        ir_emit_return(builder, result == IR_VOID ? NULL : value);
+    }
+    builder->block = NULL;
+    translator->problem = (CilProblem){0};
+}
+
+void cil_end_function(CilTranslator *translator, CilType *result) {
+    IrBuilder *builder = &translator->builder;
+    IrValue *value = NULL;
+    if (result->kind == CIL_STRUCT) {
+        IrValue *address = ir_parameter(builder->function, builder->function->parameter_count - 1);
+        cil_store(translator, result, address, cil_pop(translator));
+    } else if (result->kind != CIL_VOID) {
+        value = cil_narrow(translator, cil_pop_as(translator, cil_ir_type(result)), result->kind);
+    }
+    if (translator->problem.text) {
+        end_with_problem(translator);
+        return;
+    }
+    ir_emit_return(builder, value);
+    builder->block = NULL;
+}
+
+static CilLeader *add_leader(CilTranslator *translator, uint32_t offset, uint32_t edges) {
+    CilLeader **leader = &translator->leaders[offset];
+    if (!*leader) *leader = ARENA_NEW(translator->scratch, CilLeader);
+    (*leader)->edge_count += edges;
+    return *leader;
+}
+
+// Finds where blocks start, and how many edges lead to each.
+static bool find_leaders(CilTranslator *translator) {
+    const CilBody *body = translator->body;
+    translator->leaders = ARENA_ARRAY(translator->scratch, CilLeader *, body->size + 1);
+    uint8_t *falls_into = ARENA_ARRAY(translator->scratch, uint8_t, body->size + 1);
+    add_leader(translator, 0, 1);
+    CilInstruction instruction = {0};
+    for (uint32_t offset = 0; offset < body->size; offset = instruction.next) {
+        if (!cil_decode_instruction(body->code, body->size, offset, &instruction)) return false;
+        CilFlow flow = instruction.flow;
+        if (flow == CIL_FLOW_JUMP || flow == CIL_FLOW_BRANCH) add_leader(translator, (uint32_t)instruction.operand, 1);
+        for (uint32_t i = 0; flow == CIL_FLOW_SWITCH && i < instruction.operand; i++)
+            add_leader(translator, cil_switch_target(&instruction, i), 2);
+        // The default of a switch is reached from several tests.
+        if (flow >= CIL_FLOW_JUMP) add_leader(translator, instruction.next, flow == CIL_FLOW_SWITCH);
+        falls_into[instruction.next] = flow != CIL_FLOW_JUMP && flow != CIL_FLOW_END;
+    }
+    for (uint32_t i = 0; i < body->clause_count; i++) add_leader(translator, body->clauses[i].handler_start, 2);
+    for (uint32_t offset = 0; offset < body->size; offset++)
+        if (translator->leaders[offset]) translator->leaders[offset]->edge_count += falls_into[offset];
+    return body->size > 0 && !falls_into[body->size];
+}
+
+static void queue_leader(CilTranslator *translator, uint32_t offset) {
+    CilLeader *leader = translator->leaders[offset];
+    leader->block = ir_add_block(translator->builder.function);
+    leader->depth = translator->stack.count;
+    leader->stack = arena_copy(translator->scratch, translator->stack.items, leader->depth * sizeof(CilOperand));
+    leader->types = ARENA_ARRAY(translator->scratch, IrType, leader->depth);
+    for (uint32_t i = 0; leader->edge_count > 1 && i < leader->depth; i++) {
+        CilOperand *entry = &leader->stack[i];
+        leader->types[i] = entry->value->type;
+        entry->value =
+            cil_add_variable(translator, entry->structure ? cil_use_layout(translator, entry->structure)->size : 8);
+    }
+    if (offset < translator->lowest_pending) translator->lowest_pending = offset;
+}
+
+static void pass_entry(CilTranslator *translator, CilLeader *leader, uint32_t position) {
+    CilOperand entry = translator->stack.items[position], variable = leader->stack[position];
+    if (variable.structure) {
+        cil_store(translator, variable.structure, variable.value, entry);
+        return;
+    }
+    IrType *type = &leader->types[position];
+    // A null pointer arrives as a native integer.
+    if (*type == IR_I64 && entry.value->type == IR_PTR && !leader->is_translated) *type = IR_PTR;
+    if (entry.structure || ir_type_size(entry.value->type) > ir_type_size(*type))
+        cil_fail_as_invalid(translator, "the stack differs between two ways to an instruction");
+    ir_emit_store(&translator->builder, variable.value, cil_coerce(translator, entry.value, *type),
+                  ir_type_size(*type));
+}
+
+IrBlock *cil_edge_to(CilTranslator *translator, uint32_t offset) {
+    CilLeader *leader = translator->leaders[offset];
+    if (!leader->block) queue_leader(translator, offset);
+    if (leader->depth != translator->stack.count)
+        cil_fail_as_invalid(translator, "the stack's depth differs between two ways to an instruction");
+    else if (leader->edge_count > 1)
+        for (uint32_t i = 0; i < leader->depth; i++) pass_entry(translator, leader, i);
+    return leader->block;
+}
+
+void cil_jump_to(CilTranslator *translator, uint32_t offset) {
+    IrBlock *target = cil_edge_to(translator, offset);
+    if (translator->problem.text) return;
+    ir_emit_jump(&translator->builder, target);
+    translator->builder.block = NULL;
+}
+
+// Goes to `offset` if the condition holds, and continues in a new block if not.
+static void branch_to(CilTranslator *translator, IrValue *condition, uint32_t offset) {
+    IrBuilder *builder = &translator->builder;
+    if (condition->op == IR_CONST) {
+        if (condition->imm) cil_jump_to(translator, offset);
+        return;
+    }
+    IrBlock *taken = ir_add_block(builder->function), *rest = ir_add_block(builder->function);
+    ir_emit_branch(builder, condition, taken, rest);
+    builder->block = taken;
+    cil_jump_to(translator, offset);
+    if (translator->problem.text) end_with_problem(translator);
+    builder->block = rest;
+}
+
+// A binary search for the case among those from `first` up to `end`.
+static void translate_cases(CilTranslator *translator, IrValue *index, uint32_t first, uint32_t end) {
+    const CilInstruction *instruction = &translator->instruction;
+    IrBuilder *builder = &translator->builder;
+    uint32_t same = first + 1;
+    while (same < end && cil_switch_target(instruction, same) == cil_switch_target(instruction, first)) same++;
+    if (same == end) {
+        cil_jump_to(translator, cil_switch_target(instruction, first));
+        if (translator->problem.text) end_with_problem(translator);
+        return;
+    }
+    uint32_t middle = first + (end - first) / 2 > same ? first + (end - first) / 2 : same;
+    IrBlock *low = ir_add_block(builder->function), *high = ir_add_block(builder->function);
+    ir_emit_branch(builder, ir_emit_immediate(builder, IR_ULT, index, middle), low, high);
+    builder->block = low;
+    translate_cases(translator, index, first, middle);
+    builder->block = high;
+    translate_cases(translator, index, middle, end);
+}
+
+static void translate_switch(CilTranslator *translator) {
+    uint32_t count = (uint32_t)translator->instruction.operand;
+    IrValue *index = cil_pop_as(translator, IR_I32);
+    IrValue *is_default = ir_emit_binary(&translator->builder, IR_ULE, cil_int32(translator, count), index);
+    if (count == 0) return;
+    branch_to(translator, is_default, translator->instruction.next);
+    if (translator->builder.block && !translator->problem.text) translate_cases(translator, index, 0, count);
+}
+
+static bool translate_control(CilTranslator *translator) {
+    const CilInstruction *instruction = &translator->instruction;
+    if (instruction->flow == CIL_FLOW_BRANCH)
+        branch_to(translator, cil_pop_condition(translator, instruction->opcode), (uint32_t)instruction->operand);
+    else if (instruction->opcode == CIL_OP_BR)
+        cil_jump_to(translator, (uint32_t)instruction->operand);
+    else if (instruction->opcode == CIL_OP_SWITCH)
+        translate_switch(translator);
+    else if (instruction->opcode == CIL_OP_RET)
+        cil_end_function(translator, translator->method->result);
+    else if (instruction->opcode == CIL_OP_CONSTRAINED)
+        translator->constrained = cil_type_operand(translator);
+    else if (instruction->opcode == CIL_OP_VOLATILE)
+        translator->is_volatile = true;
+    else
+        return instruction->flow == CIL_FLOW_PREFIX || instruction->opcode == CIL_OP_NOP ||
+               instruction->opcode == CIL_OP_BREAK;
+    return true;
+}
+
+static void translate_instruction(CilTranslator *translator) {
+    const CilInstruction *instruction = &translator->instruction;
+    translator->builder.location =
+        ir_create_location(translator->importer->arena, translator->method, instruction->offset);
+    if (!cil_translate_access(translator) && !cil_translate_call(translator) && !translate_control(translator) &&
+        !cil_translate_arithmetic(translator) && !cil_translate_conversion(translator) &&
+        !cil_translate_object(translator) && !cil_translate_array(translator) && !cil_translate_handling(translator))
+        cil_fail(translator,
+                 cil_problem(translator->importer, DIAGNOSTIC_UNSUPPORTED_INSTRUCTION,
+                             "the instruction %s cannot run in a kernel%s", cil_opcode_name(instruction->opcode),
+                             instruction->opcode == CIL_OP_CALLI ? "; call a method or a delegate" : ""));
+    if (instruction->flow != CIL_FLOW_PREFIX) {
+        translator->constrained = NULL;
+        translator->is_volatile = false;
+    }
+}
+
+static void translate_block(CilTranslator *translator, uint32_t offset) {
+    CilLeader *leader = translator->leaders[offset];
+    leader->is_translated = true;
+    translator->builder.block = leader->block;
+    translator->stack.count = 0;
+    for (uint32_t i = 0; i < leader->depth; i++) {
+        CilOperand entry = leader->stack[i];
+        if (leader->edge_count > 1 && entry.structure)
+            entry = cil_load(translator, entry.structure, entry.value);
+        else if (leader->edge_count > 1)
+            entry.value =
+                ir_emit_load(&translator->builder, leader->types[i], entry.value, ir_type_size(leader->types[i]));
+        cil_push_operand(translator, entry);
+    }
+    const CilBody *body = translator->body;
+    while (translator->builder.block && !translator->problem.text) {
+        if (!cil_decode_instruction(body->code, body->size, offset, &translator->instruction)) {
+            cil_fail_as_invalid(translator, "a branch leads into the middle of an instruction");
+            break;
+        }
+        translate_instruction(translator);
+        offset = translator->instruction.next;
+        if (translator->builder.block && !translator->problem.text && offset < body->size &&
+            translator->leaders[offset])
+            cil_jump_to(translator, offset);
+    }
+    if (translator->problem.text) end_with_problem(translator);
+}
+
+static void add_variables(CilTranslator *translator) {
+    CilMethod *method = translator->method;
+    cil_push_parameters(translator, method);
+    for (uint32_t i = 0; i < translator->stack.count; i++) {
+        bool is_this = i == 0 && !method->is_static;
+        CilType *type = is_this ? cil_byref_type(method->owner) : method->parameters.items[i - !method->is_static];
+        CilOperand entry = translator->stack.items[i];
+        IrValue *address = entry.structure ? entry.value : cil_spill(translator, type, entry);
+        VEC_PUSH(translator->scratch, translator->arguments, (CilVariable){type, address});
+    }
+    translator->stack.count = 0;
+    // A local gets its memory at its first use, so that one of a type that cannot be loaded does no harm unused.
+    for (uint32_t i = 0; i < translator->body->locals.count; i++)
+        VEC_PUSH(translator->scratch, translator->locals, (CilVariable){translator->body->locals.items[i], NULL});
+}
+
+void cil_translate_body(CilTranslator *translator) {
+    CilMethod *method = translator->method;
+    cil_use_type(translator, method->owner);
+    translator->builder.location = ir_create_location(translator->importer->arena, method, 0);
+    const CilBody *body = translator->body = cil_method_body(method);
+    if (!body)
+        cil_fail(translator, translator->program->problem);
+    else if (!find_leaders(translator))
+        cil_fail_as_invalid(translator, "an instruction is unknown, cut short, or leads out of the method");
+    else
+        add_variables(translator);
+    if (!body || translator->problem.text) {
+        end_with_problem(translator);
+        return;
+    }
+    translator->regions = ARENA_ARRAY(translator->scratch, CilRegion, body->clause_count);
+    cil_jump_to(translator, 0);
+    // The lowest offset goes first, so that all forward edges into a block are known when it starts.
+    while (translator->lowest_pending < body->size) {
+        uint32_t offset = translator->lowest_pending++;
+        const CilLeader *leader = translator->leaders[offset];
+        if (leader && leader->block && !leader->is_translated) translate_block(translator, offset);
+    }
+    cil_finish_handlers(translator);
+    cil_remove_unevaluated(translator);
+}
