@@ -1,0 +1,56 @@
+using ILGPU;
+using ILGPU.Runtime;
+
+namespace Bench.Rows;
+
+/// <summary>Arithmetic in a loop whose length differs between work items.</summary>
+static class Mandelbrot
+{
+    const int MaxSteps = 1000;
+
+    public static IEnumerable<Row> Rows(Machine machine)
+    {
+        int size = machine.Size(4096, 128);
+        yield return new($"Mandelbrot, {size} square, {MaxSteps} steps", () => Compare(machine, size));
+    }
+
+    [GpuKernel(Rank = 2)]
+    public static void Escape(int y, int x, int size, Span<int> steps) => steps[y * size + x] = Steps(y, x, size);
+
+    static void IlgpuEscape(int size, ArrayView<int> steps)
+    {
+        int y = Grid.GlobalIndex.Y, x = Grid.GlobalIndex.X;
+        steps[y * size + x] = Steps(y, x, size);
+    }
+
+    static int Steps(int row, int column, int size)
+    {
+        float real = -2f + 3f * column / size, imaginary = -1.5f + 3f * row / size;
+        float x = 0, y = 0;
+        int steps = 0;
+        while (steps < MaxSteps && x * x + y * y <= 4f)
+        {
+            float next = x * x - y * y + real;
+            y = 2f * x * y + imaginary;
+            x = next;
+            steps++;
+        }
+        return steps;
+    }
+
+    static Result Compare(Machine machine, int size) => new Workload<int, int>
+    {
+        Height = size,
+        Width = size,
+        Inputs = [],
+        OnClr = (i, _, steps) => Escape(i / size, i % size, size, steps),
+        Ours = (_, steps) => machine.Ours.Escape(size, size, size, steps),
+        LoadIlgpu = accelerator =>
+        {
+            var kernel = accelerator.LoadStreamKernel<int, ArrayView<int>>(IlgpuEscape);
+            return (groups, _, steps) => kernel(groups, size, steps);
+        },
+        Near = (expected, actual) => expected == actual,
+        Outliers = 0.02,
+    }.Compare(machine);
+}
