@@ -6,7 +6,7 @@
 static CilVariable find_variable(CilTranslator *translator, bool is_argument) {
     uint64_t index = (uint64_t)translator->instruction.operand;
     if (index >= (is_argument ? translator->arguments.count : translator->locals.count)) {
-        cil_fail_as_invalid(translator, "it uses a variable that it does not have");
+        cil_reject_il(translator, "it uses a variable that it does not have");
         return (CilVariable){cil_primitive_type(translator->program, CIL_I4), cil_null(translator)};
     }
     CilVariable *variable = is_argument ? &translator->arguments.items[index] : &translator->locals.items[index];
@@ -87,13 +87,13 @@ static void store_indirectly(CilTranslator *translator, CilType *type) {
 static CilField *field_operand(CilTranslator *translator) {
     CilField *field = cil_resolve_field(translator->method, (uint32_t)translator->instruction.operand);
     if (!field) {
-        cil_fail(translator, translator->program->problem);
+        cil_give_up(translator, translator->program->problem);
         return NULL;
     }
     cil_use_type(translator, field->owner);
     if (!field->is_static) {
         (void)(cil_is_reference(field->owner) ? cil_object_layout(field->owner) : cil_value_layout(field->owner));
-        if (field->owner->problem.text) cil_fail(translator, field->owner->problem);
+        if (field->owner->problem.text) cil_give_up(translator, field->owner->problem);
     }
     return translator->problem.text ? NULL : field;
 }

@@ -121,8 +121,8 @@ static void create_array(CilTranslator *translator, CilType *type) {
 void cil_call_array_method(CilTranslator *translator, CilMethod *method) {
     CilType *type = method->owner;
     if (type->rank > MAX_ARRAY_RANK)
-        cil_fail(translator, cil_problem(translator->importer, DIAGNOSTIC_TOO_LARGE,
-                                         "an array in a kernel can have at most %d dimensions", MAX_ARRAY_RANK));
+        cil_give_up(translator, cil_problem(translator->importer, DIAGNOSTIC_TOO_LARGE,
+                                            "an array in a kernel can have at most %d dimensions", MAX_ARRAY_RANK));
     else if (strcmp(method->name, "Get") == 0)
         cil_push_from(translator, type->element, pop_element(translator, type->element, type->rank).address);
     else if (strcmp(method->name, "Address") == 0)
@@ -132,8 +132,8 @@ void cil_call_array_method(CilTranslator *translator, CilMethod *method) {
     else if (method->parameters.count == (type->rank ? type->rank : 1))
         create_array(translator, type);
     else
-        cil_fail(translator, cil_problem(translator->importer, DIAGNOSTIC_UNSUPPORTED_INSTRUCTION,
-                                         "an array with lower bounds cannot be made in a kernel"));
+        cil_give_up(translator, cil_problem(translator->importer, DIAGNOSTIC_UNSUPPORTED_INSTRUCTION,
+                                            "an array with lower bounds cannot be made in a kernel"));
 }
 
 bool cil_translate_array(CilTranslator *translator) {

@@ -7,7 +7,7 @@
 // The stack entry of the method's first argument; NULL after failing.
 static CilOperand *find_arguments(CilTranslator *translator, uint32_t count) {
     if (count && translator->stack.count >= count) return &translator->stack.items[translator->stack.count - count];
-    cil_fail_as_invalid(translator, "a call finds too little on the stack");
+    cil_reject_il(translator, "a call finds too little on the stack");
     return NULL;
 }
 
@@ -82,9 +82,10 @@ void cil_call_device_method(CilTranslator *translator, const char *type, const c
     if (method)
         cil_call_method(translator, method);
     else
-        cil_fail(translator, cil_problem(translator->importer, DIAGNOSTIC_MISSING_REFERENCE,
-                                         "%s.%s is missing: pass the Cil2Spv.dll that belongs to this compiler with -r",
-                                         type, name));
+        cil_give_up(translator,
+                    cil_problem(translator->importer, DIAGNOSTIC_MISSING_REFERENCE,
+                                "%s.%s is missing: pass the Cil2Spv.dll that belongs to this compiler with -r", type,
+                                name));
 }
 
 void cil_call_virtual(CilTranslator *translator, CilMethod *method, CilType *receiver) {
@@ -122,7 +123,7 @@ void cil_call_constrained(CilTranslator *translator, CilMethod *method, CilType 
     }
     CilMethod *implementation = method->is_virtual ? cil_find_implementation(type, method) : method;
     if (!implementation) {
-        cil_fail(translator, translator->program->problem);
+        cil_give_up(translator, translator->program->problem);
         return;
     }
     if (receiver && implementation->owner != type) {
@@ -139,8 +140,8 @@ static void create_delegate(CilTranslator *translator, CilType *type) {
     uint64_t number = (pointer->imm - IR_MARK) >> 32;
     CilTag tag = pointer->op == IR_CONST && number < importer->tags.count ? importer->tags.items[number] : (CilTag){0};
     if (!tag.target) {
-        cil_fail(translator, cil_problem(importer, DIAGNOSTIC_UNKNOWN_TARGET,
-                                         "the method of this delegate is not known when the kernel is built"));
+        cil_give_up(translator, cil_problem(importer, DIAGNOSTIC_UNKNOWN_TARGET,
+                                            "the method of this delegate is not known when the kernel is built"));
         return;
     }
     tag.type = type;
@@ -186,7 +187,7 @@ void cil_construct(CilTranslator *translator, CilMethod *constructor) {
         refuse(translator, constructor->parameters.count, type, cil_string_problem(translator->importer, constructor));
     } else {
         uint32_t size = cil_object_layout(type)->size;
-        if (type->problem.text) cil_fail(translator, type->problem);
+        if (type->problem.text) cil_give_up(translator, type->problem);
         IrValue *object = cil_allocate_object(translator, (CilTag){.type = type}, size);
         run_constructor(translator, constructor, object);
         cil_push(translator, object);
@@ -197,7 +198,7 @@ void cil_construct(CilTranslator *translator, CilMethod *constructor) {
 static void load_function(CilTranslator *translator, CilMethod *method, bool is_virtual) {
     if (is_virtual) cil_pop_reference(translator);
     if (translator->constrained) method = cil_find_implementation(translator->constrained, method);
-    if (!method) cil_fail(translator, translator->program->problem);
+    if (!method) cil_give_up(translator, translator->program->problem);
     uint32_t tag = cil_intern_tag(translator->importer, (CilTag){.target = method, .is_virtual = is_virtual});
     cil_push(translator, ir_constant(translator->builder.function, IR_PTR, IR_HANDLE(tag, 0)));
 }
@@ -209,12 +210,12 @@ bool cil_translate_call(CilTranslator *translator) {
         return false;
     CilMethod *method = cil_resolve_method(translator->method, (uint32_t)translator->instruction.operand);
     if (!method) {
-        cil_fail(translator, translator->program->problem);
+        cil_give_up(translator, translator->program->problem);
         return true;
     }
     cil_use_type(translator, method->owner);
     if (method->is_open || (method->is_static && (opcode == CIL_OP_CALLVIRT || opcode == CIL_OP_NEWOBJ)))
-        cil_fail_as_invalid(translator, "it calls a method in a way that does not suit it");
+        cil_reject_il(translator, "it calls a method in a way that does not suit it");
     else if (opcode == CIL_OP_NEWOBJ)
         cil_construct(translator, method);
     else if (opcode == CIL_OP_LDFTN || opcode == CIL_OP_LDVIRTFTN)

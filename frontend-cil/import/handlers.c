@@ -28,7 +28,7 @@ static uint32_t current_handler(CilTranslator *translator, bool is_catch) {
         bool catches = clause->kind == CIL_CATCH || clause->kind == CIL_FILTER;
         if (catches == is_catch && offset >= clause->handler_start && offset < clause->handler_end) return i;
     }
-    cil_fail_as_invalid(translator, "an instruction stands outside its handler");
+    cil_reject_il(translator, "an instruction stands outside its handler");
     return C2S_NONE;
 }
 

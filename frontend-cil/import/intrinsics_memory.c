@@ -94,8 +94,8 @@ void cil_push_span(CilTranslator *translator, CilType *span, IrValue *data, IrVa
         cil_construct(translator, constructor);
         return;
     }
-    cil_fail(translator, cil_problem(translator->importer, DIAGNOSTIC_BAD_ASSEMBLY, "%s lacks a constructor",
-                                     cil_display_type(span)));
+    cil_give_up(translator, cil_problem(translator->importer, DIAGNOSTIC_BAD_ASSEMBLY, "%s lacks a constructor",
+                                        cil_display_type(span)));
 }
 
 // The bytes of the field whose token is on top of the stack; NULL if it has none.

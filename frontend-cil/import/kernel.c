@@ -12,9 +12,9 @@ static void push_value(CilHost *host, CilTranslator *translator, uint32_t path, 
     IrValue *copy = cil_add_temporary(translator, type);
     if (translator->problem.text) return;
     if (!cil_list_leaves(translator->scratch, type, MAX_PARAMETER_LEAVES, &leaves))
-        cil_fail(translator, cil_problem(host->importer, DIAGNOSTIC_TOO_LARGE,
-                                         "a parameter of type %s has more than %d scalars; pass it in an array",
-                                         cil_display_type(type), MAX_PARAMETER_LEAVES));
+        cil_give_up(translator, cil_problem(host->importer, DIAGNOSTIC_TOO_LARGE,
+                                            "a parameter of type %s has more than %d scalars; pass it in an array",
+                                            cil_display_type(type), MAX_PARAMETER_LEAVES));
     cil_copy_leaves(translator, leaves, copy, cil_buffer_address(host, C2S_BUFFER_VARIABLE, path, NULL, type));
     cil_push(translator, copy);
 }
@@ -45,8 +45,8 @@ static void build_entry(CilHost *host) {
     CilTranslator translator;
     cil_begin_function(&translator, host->importer, host->unit.function, NULL, &host->unit.assemblies, &scratch);
     if (!method->is_static && !cil_is_reference(method->owner))
-        cil_fail(&translator, cil_problem(host->importer, DIAGNOSTIC_HOST_DATA,
-                                          "a method of a struct cannot be launched itself; call it from a lambda"));
+        cil_give_up(&translator, cil_problem(host->importer, DIAGNOSTIC_HOST_DATA,
+                                             "a method of a struct cannot be launched itself; call it from a lambda"));
     else if (!method->is_static)
         cil_push(&translator, cil_path_reference(host, cil_add_target_path(host, C2S_NONE)));
     for (uint32_t i = 0; i < source->rank; i++) {

@@ -90,7 +90,7 @@ static void translate_override_thunk(CilTranslator *translator, const void *subj
         if (override)
             cil_call_method(translator, override);
         else
-            cil_fail(translator, translator->program->problem);
+            cil_give_up(translator, translator->program->problem);
     } else {
         receiver->value = cil_unbox(translator, receiver->value);
         cil_call_constrained(translator, method, tag->type);

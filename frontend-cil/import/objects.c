@@ -7,7 +7,7 @@
 CilType *cil_type_operand(CilTranslator *translator) {
     CilType *type = cil_resolve_type(translator->method, (uint32_t)translator->instruction.operand);
     if (!type || type->problem.text) {
-        cil_fail(translator, type ? type->problem : translator->program->problem);
+        cil_give_up(translator, type ? type->problem : translator->program->problem);
         return NULL;
     }
     cil_use_type(translator, type);
@@ -123,8 +123,9 @@ static void load_token(CilTranslator *translator) {
     uint32_t token = (uint32_t)translator->instruction.operand;
     CilTokenKind kind = cil_classify_token(translator->method, token);
     if (kind != CIL_TOKEN_TYPE && kind != CIL_TOKEN_FIELD) {
-        cil_fail(translator, cil_problem(translator->importer, DIAGNOSTIC_NEEDS_RUNTIME,
-                                         "reflection on a method needs the .NET runtime, which a kernel cannot reach"));
+        cil_give_up(translator,
+                    cil_problem(translator->importer, DIAGNOSTIC_NEEDS_RUNTIME,
+                                "reflection on a method needs the .NET runtime, which a kernel cannot reach"));
         return;
     }
     CilOperand handle = {0};
@@ -133,7 +134,7 @@ static void load_token(CilTranslator *translator) {
     handle.value = cil_add_temporary(translator, handle.structure);
     if (kind == CIL_TOKEN_FIELD) {
         handle.token = cil_resolve_field(translator->method, token);
-        if (!handle.token) cil_fail(translator, translator->program->problem);
+        if (!handle.token) cil_give_up(translator, translator->program->problem);
     } else {
         CilType *type = cil_type_operand(translator);
         if (!type) return;
@@ -149,7 +150,7 @@ static void load_string(CilTranslator *translator) {
     if (text)
         cil_push(translator, cil_ask_literal(translator->importer, &translator->builder, text, length));
     else
-        cil_fail(translator, translator->program->problem);
+        cil_give_up(translator, translator->program->problem);
 }
 
 bool cil_translate_object(CilTranslator *translator) {

@@ -18,7 +18,7 @@ IrValue *cil_is_null(CilTranslator *translator, IrValue *reference) {
 
 CilOperand cil_pop(CilTranslator *translator) {
     if (translator->stack.count) return VEC_POP(translator->stack);
-    cil_fail_as_invalid(translator, "an instruction finds too little on the stack");
+    cil_reject_il(translator, "an instruction finds too little on the stack");
     return (CilOperand){.value = cil_int32(translator, 0)};
 }
 
@@ -27,7 +27,7 @@ IrValue *cil_coerce(CilTranslator *translator, IrValue *value, IrType type) {
     IrBuilder *builder = &translator->builder;
     if (value->type == type) return value;
     if (cil_is_float(value->type) != cil_is_float(type) || type == IR_VOID) {
-        cil_fail_as_invalid(translator, "an instruction finds a value of the wrong type on the stack");
+        cil_reject_il(translator, "an instruction finds a value of the wrong type on the stack");
         return ir_constant(builder->function, type == IR_VOID ? IR_I32 : type, 0);
     }
     if (cil_is_float(type)) return ir_emit_convert(builder, IR_FCONVERT, type, value);
@@ -71,10 +71,10 @@ void cil_use_type(CilTranslator *translator, CilType *type) {
 const CilLayout *cil_use_layout(CilTranslator *translator, CilType *type) {
     const CilLayout *layout = cil_value_layout(type);
     if (type->kind == CIL_VOID || type->kind == CIL_PARAMETER)
-        cil_fail_as_invalid(translator, "it has a value of a type that has none");
+        cil_reject_il(translator, "it has a value of a type that has none");
     if (type->kind == CIL_STRUCT) {
         cil_use_type(translator, type);
-        if (type->problem.text) cil_fail(translator, type->problem);
+        if (type->problem.text) cil_give_up(translator, type->problem);
     }
     return layout;
 }
@@ -106,7 +106,7 @@ void cil_store(CilTranslator *translator, CilType *type, IrValue *address, CilOp
     uint32_t size = cil_use_layout(translator, type)->size;
     if (type->kind == CIL_STRUCT ? !operand.structure || cil_value_layout(operand.structure)->size != size
                                  : operand.structure != NULL)
-        cil_fail_as_invalid(translator, "it stores a value of the wrong type");
+        cil_reject_il(translator, "it stores a value of the wrong type");
     if (translator->problem.text) return;
     if (type->kind == CIL_STRUCT)
         cil_copy_value(translator, type, address, operand.value);

@@ -1,14 +1,14 @@
 // Walks a method's IL block by block, and translates the instructions that direct control.
 #include "frontend-cil/import/translator.h"
 
-void cil_fail(CilTranslator *translator, CilProblem problem) {
+void cil_give_up(CilTranslator *translator, CilProblem problem) {
     if (!translator->problem.text) translator->problem = problem;
 }
 
-void cil_fail_as_invalid(CilTranslator *translator, const char *reason) {
+void cil_reject_il(CilTranslator *translator, const char *reason) {
     const char *name = translator->method ? cil_display_method(translator->method) : "the kernel";
-    cil_fail(translator,
-             cil_problem(translator->importer, DIAGNOSTIC_INVALID_IL, "the IL of %s is invalid: %s", name, reason));
+    cil_give_up(translator,
+                cil_problem(translator->importer, DIAGNOSTIC_INVALID_IL, "the IL of %s is invalid: %s", name, reason));
 }
 
 void cil_begin_function(CilTranslator *translator, CilImporter *importer, IrFunction *function, CilMethod *method,
@@ -121,7 +121,7 @@ static void pass_entry(CilTranslator *translator, CilLeader *leader, uint32_t po
     // A null pointer arrives as a native integer.
     if (*type == IR_I64 && entry.value->type == IR_PTR && !leader->is_translated) *type = IR_PTR;
     if (entry.structure || ir_type_size(entry.value->type) > ir_type_size(*type))
-        cil_fail_as_invalid(translator, "the stack differs between two ways to an instruction");
+        cil_reject_il(translator, "the stack differs between two ways to an instruction");
     ir_emit_store(&translator->builder, variable.value, cil_coerce(translator, entry.value, *type),
                   ir_type_size(*type));
 }
@@ -130,7 +130,7 @@ IrBlock *cil_edge_to(CilTranslator *translator, uint32_t offset) {
     CilLeader *leader = translator->leaders[offset];
     if (!leader->block) queue_leader(translator, offset);
     if (leader->depth != translator->stack.count)
-        cil_fail_as_invalid(translator, "the stack's depth differs between two ways to an instruction");
+        cil_reject_il(translator, "the stack's depth differs between two ways to an instruction");
     else if (leader->edge_count > 1)
         for (uint32_t i = 0; i < leader->depth; i++) pass_entry(translator, leader, i);
     return leader->block;
@@ -214,10 +214,10 @@ static void translate_instruction(CilTranslator *translator) {
     if (!cil_translate_access(translator) && !cil_translate_call(translator) && !translate_control(translator) &&
         !cil_translate_arithmetic(translator) && !cil_translate_conversion(translator) &&
         !cil_translate_object(translator) && !cil_translate_array(translator) && !cil_translate_handling(translator))
-        cil_fail(translator,
-                 cil_problem(translator->importer, DIAGNOSTIC_UNSUPPORTED_INSTRUCTION,
-                             "the instruction %s cannot run in a kernel%s", cil_opcode_name(instruction->opcode),
-                             instruction->opcode == CIL_OP_CALLI ? "; call a method or a delegate" : ""));
+        cil_give_up(translator,
+                    cil_problem(translator->importer, DIAGNOSTIC_UNSUPPORTED_INSTRUCTION,
+                                "the instruction %s cannot run in a kernel%s", cil_opcode_name(instruction->opcode),
+                                instruction->opcode == CIL_OP_CALLI ? "; call a method or a delegate" : ""));
     if (instruction->flow != CIL_FLOW_PREFIX) {
         translator->constrained = NULL;
         translator->is_volatile = false;
@@ -241,7 +241,7 @@ static void translate_block(CilTranslator *translator, uint32_t offset) {
     const CilBody *body = translator->body;
     while (translator->builder.block && !translator->problem.text) {
         if (!cil_decode_instruction(body->code, body->size, offset, &translator->instruction)) {
-            cil_fail_as_invalid(translator, "a branch leads into the middle of an instruction");
+            cil_reject_il(translator, "a branch leads into the middle of an instruction");
             break;
         }
         translate_instruction(translator);
@@ -275,9 +275,9 @@ void cil_translate_body(CilTranslator *translator) {
     translator->builder.location = ir_create_location(translator->importer->arena, method, 0);
     const CilBody *body = translator->body = cil_method_body(method);
     if (!body)
-        cil_fail(translator, translator->program->problem);
+        cil_give_up(translator, translator->program->problem);
     else if (!find_leaders(translator))
-        cil_fail_as_invalid(translator, "an instruction is unknown, cut short, or leads out of the method");
+        cil_reject_il(translator, "an instruction is unknown, cut short, or leads out of the method");
     else
         add_variables(translator);
     if (!body || translator->problem.text) {

@@ -67,8 +67,8 @@ void cil_translate_body(CilTranslator *translator);
 IrBlock *cil_edge_to(CilTranslator *translator, uint32_t offset);
 // Ends the block with a jump there, unless the translator has failed.
 void cil_jump_to(CilTranslator *translator, uint32_t offset);
-void cil_fail(CilTranslator *translator, CilProblem problem);
-void cil_fail_as_invalid(CilTranslator *translator, const char *reason);
+void cil_give_up(CilTranslator *translator, CilProblem problem);
+void cil_reject_il(CilTranslator *translator, const char *reason);
 
 // ---- operands.c
 
