@@ -26,7 +26,8 @@ typedef struct OpcodeRow {
 enum { TWO_BYTE_LEAD = 0xFE };
 
 // Two-byte opcodes follow the one-byte ones.
-#define ROW_OF(encoding) (0x1FFU & ((unsigned)(encoding) > 0xFFU ? (unsigned)(encoding) + 0x100U : (unsigned)(encoding)))
+#define ROW_OF(encoding)                                                                                               \
+    (0x1FFU & ((unsigned)(encoding) > 0xFFU ? (unsigned)(encoding) + 0x100U : (unsigned)(encoding)))
 
 static const OpcodeRow opcode_rows[0x200] = {
 #define CIL_OPCODE(name, text, encoding, operand, pops, pushes, flow)                                                  \

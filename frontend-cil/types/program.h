@@ -167,6 +167,7 @@ void cil_close_program(CilProgram *program);
 CilAssembly *cil_find_assembly(CilProgram *program, const char *name);
 // The assemblies that this one names and that can be opened, the framework's left out.
 uint32_t cil_list_references(CilAssembly *assembly, CilAssembly ***references);
+// The tables of its file (frontend-cil/metadata/image.h), for quick scans.
 const struct CilImage *cil_assembly_image(const CilAssembly *assembly);
 // Every type that the assembly defines, generic ones as their open definitions.
 CilTypeList cil_list_types(CilAssembly *assembly);
