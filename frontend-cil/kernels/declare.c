@@ -66,11 +66,12 @@ static bool read_options(Search *search, CilKernel *kernel) {
     return !marked || read_group_size(search, marked, kernel);
 }
 
+static bool is_index(const CilType *type) { return !type->is_enum && (type->kind == CIL_I4 || type->kind == CIL_I8); }
+
 static bool check_indices(Search *search, const CilKernel *kernel) {
     CilTypeList parameters = kernel->method->parameters;
     for (uint32_t i = 0; i < kernel->rank; i++) {
-        const CilType *type = i < parameters.count ? parameters.items[i] : NULL;
-        if (type && !type->is_enum && (type->kind == CIL_I4 || type->kind == CIL_I8)) continue;
+        if (i < parameters.count && is_index(parameters.items[i])) continue;
         return refuse(search, DIAGNOSTIC_KERNEL_SIGNATURE, kernel->method,
                       kernel->rank == 1
                           ? "must take the work item's index, an int or a long, as its first parameter"
@@ -122,7 +123,11 @@ void kernel_add_named(Search *search, const Delegate *code) {
         add_kernel(search, kernel, code->identity);
 }
 
+// On a lambda, and on an instance method that can be passed to For, the attribute only sets options.
 static bool is_named_kernel(Search *search, CilMethod *method) {
+    bool only_indices = method->parameters.count && method->parameters.count <= MAXIMUM_RANK;
+    for (uint32_t i = 0; i < method->parameters.count; i++) only_indices &= is_index(method->parameters.items[i]);
+    if (!method->is_static && only_indices && method->result->kind == CIL_VOID) return false;
     return !(kernel_method_marks(&search->index, method) & MARK_GENERATED) &&
            cil_method_attribute(method, KERNEL_ATTRIBUTE);
 }
