@@ -26,7 +26,9 @@ static IrValue *copy_operand(IrCopy *copy, const IrValue *operand) {
     if (*slot) return *slot;
     assert(ir_has_property(operand, IR_FLOATING));
     if (copy->call && operand->op == IR_PARAM) return *slot = ir_operand(copy->call, (uint32_t)operand->imm);
-    return *slot = ir_floating(copy->target, operand->op, operand->type, operand->imm);
+    *slot = ir_floating(copy->target, operand->op, operand->type, operand->imm);
+    if (operand->zero_bits) (*slot)->zero_bits = operand->zero_bits;
+    return *slot;
 }
 
 static void copy_values(IrCopy *copy, const IrBlock *block) {

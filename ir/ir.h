@@ -63,6 +63,7 @@ typedef struct IrValue {
     IrType type;
     uint32_t id; // below its function's value_count, for side tables
     uint32_t operand_count, operand_capacity;
+    uint32_t zero_bits; // how many top bits of an argument are known to be 0
     struct IrValue **operands; // read them with ir_operand
     uint64_t imm;
     IrFunction *callee;

@@ -9,5 +9,9 @@ IrValue *ir_kernel_argument(IrKernel *kernel, IrType type, c2s_argument argument
     uint32_t index = 0;
     while (index < kernel->arguments.count && !is_same_argument(&kernel->arguments.items[index], &argument)) index++;
     if (index == kernel->arguments.count) VEC_PUSH(kernel->arena, kernel->arguments, argument);
-    return ir_floating(kernel->function, IR_ARGUMENT, type, index);
+    IrValue *value = ir_floating(kernel->function, IR_ARGUMENT, type, index);
+    if (argument.kind == C2S_ARGUMENT_LENGTH || argument.kind == C2S_ARGUMENT_DIMENSION) value->zero_bits = 1;
+    if (argument.kind == C2S_ARGUMENT_VALUE && argument.size < ir_type_size(type))
+        value->zero_bits = 8 * (ir_type_size(type) - argument.size);
+    return value;
 }

@@ -37,6 +37,7 @@ static uint64_t find_bits(const IrValue *value, unsigned depth) {
     if (value->type == IR_BOOL || depth == DEEPEST_LOOK) return mask;
     switch (value->op) {
     case IR_LOAD: return value->imm < 4 ? (UINT64_C(1) << 8 * value->imm) - 1 : mask;
+    case IR_ARGUMENT: return mask >> value->zero_bits;
     case IR_TAG: return UINT16_MAX;
     case IR_POPCOUNT:
     case IR_CLZ:

@@ -123,9 +123,11 @@ static bool fold_ending(IrBlock *block) {
 }
 
 static bool is_cut_off(const IrDominators *dominators, const IrBlock *block) {
+    const IrBlock *parent = dominators->nodes[block->id].parent;
+    if (!parent || parent->removed) return parent != NULL;
     VEC_EACH (predecessor, block->predecessors)
         if (!ir_dominates(dominators, block, *predecessor)) return false;
-    return block != block->function->entry;
+    return true;
 }
 
 static bool fold_branches(IrFunction *function, Arena *scratch) {

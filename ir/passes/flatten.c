@@ -7,7 +7,7 @@ enum { LONGEST_ARM = 8, MOST_SELECTS = 16 };
 
 static bool is_cheap(const IrValue *value) {
     if (value->op == IR_CALL || value->op == IR_FDIV || value->op == IR_FSQRT || value->op == IR_FMA) return false;
-    return ir_has_property(value, IR_PURE);
+    return ir_can_speculate(value);
 }
 
 static bool is_arm(const IrBlock *block) {

@@ -8,6 +8,7 @@ typedef struct Allocation {
     bool escapes, is_read, is_indexed;
     IrAccessList accesses; // those at constant offsets within it
     IrSliceList slices;
+    IrValueList nesting_stores; // those that put the address of an alloc into it
 } Allocation;
 
 // Where a value points, if it is an alloc or an offset from one.
@@ -30,9 +31,9 @@ static bool is_access(const IrValue *value) {
 }
 
 static IrAccess describe_access(const IrValue *value, const Place *place) {
-    if (value->op == IR_ATOMIC) return (IrAccess){place->offset, ir_type_size(value->type), value->type};
+    if (value->op == IR_ATOMIC) return (IrAccess){place->offset, ir_type_size(value->type), value->type, true};
     const IrValue *data = value->op == IR_LOAD ? value : ir_operand(value, 1);
-    return (IrAccess){place->offset, (uint32_t)value->imm, data->op == IR_CONST ? IR_VOID : data->type};
+    return (IrAccess){place->offset, (uint32_t)value->imm, data->op == IR_CONST ? IR_VOID : data->type, data == value};
 }
 
 static bool is_within(const Allocation *allocation, IrAccess access) {
@@ -58,11 +59,16 @@ static void trace_pointer(Promoter *promoter, const IrValue *value) {
     if (place.allocation) promoter->places[value->id] = arena_copy(&promoter->scratch, &place, sizeof place);
 }
 
-static void note_uses(Promoter *promoter, const IrValue *value) {
+static void note_uses(Promoter *promoter, IrValue *value) {
     for (uint32_t i = 0; i < value->operand_count; i++) {
         const Place *place = promoter->places[ir_operand(value, i)->id];
         if (!place || value->op == IR_OFFSET) continue;
         Allocation *allocation = place->allocation;
+        const Place *container = value->op == IR_STORE && i == 1 ? promoter->places[ir_operand(value, 0)->id] : NULL;
+        if (container) {
+            VEC_PUSH(&promoter->scratch, container->allocation->nesting_stores, value);
+            continue;
+        }
         if (i > 0 || !is_access(value)) {
             allocation->escapes = true;
             continue;
@@ -75,20 +81,42 @@ static void note_uses(Promoter *promoter, const IrValue *value) {
     }
 }
 
+static bool is_observed(const Allocation *allocation, IrAccess access) {
+    return allocation->is_read && is_within(allocation, access) && ir_is_any_slice_read(allocation->slices, access);
+}
+
+// An address that is stored in another alloc escapes, unless that store goes away unread. So objects that point at each
+// other go together.
+static void spread_escapes(Promoter *promoter) {
+    VEC(Allocation *) pending = {0};
+    VEC_EACH (allocation, promoter->allocations) VEC_PUSH(&promoter->scratch, pending, *allocation);
+    while (pending.count) {
+        const Allocation *container = VEC_POP(pending);
+        VEC_EACH (store, container->nesting_stores) {
+            Allocation *stored = promoter->places[ir_operand(*store, 1)->id]->allocation;
+            IrAccess access = describe_access(*store, promoter->places[ir_operand(*store, 0)->id]);
+            if (stored->escapes || (can_remove(container) && !is_observed(container, access))) continue;
+            stored->escapes = true;
+            VEC_PUSH(&promoter->scratch, pending, stored);
+        }
+    }
+}
+
 // Returns whether any alloc can go.
 static bool survey(Promoter *promoter, IrBlockList order) {
     VEC_EACH (block, order)
         IR_EACH_VALUE (value, *block) trace_pointer(promoter, value);
     VEC_EACH (block, order)
         IR_EACH_VALUE (value, *block) note_uses(promoter, value);
-    bool found = false;
     VEC_EACH (item, promoter->allocations) {
         Allocation *allocation = *item;
-        if (!can_remove(allocation)) continue;
-        found = true;
-        if (allocation->is_read) allocation->slices = ir_cut_slices(allocation->accesses, &promoter->scratch);
+        if (can_remove(allocation) && allocation->is_read)
+            allocation->slices = ir_cut_slices(allocation->accesses, &promoter->scratch);
     }
-    return found;
+    spread_escapes(promoter);
+    VEC_EACH (allocation, promoter->allocations)
+        if (can_remove(*allocation)) return true;
+    return false;
 }
 
 static IrValue *emit_atomic_result(IrBuilder *builder, const IrValue *atomic, IrValue *old) {
@@ -107,7 +135,7 @@ static void rewrite_access(Promoter *promoter, IrValue *value, const Place *plac
     const Allocation *allocation = place->allocation;
     IrBuilder builder = ir_build_before(value);
     IrAccess access = describe_access(value, place);
-    bool matters = allocation->is_read && is_within(allocation, access);
+    bool matters = is_observed(allocation, access);
     IrValue *result = NULL;
     if (value->op != IR_STORE)
         result = matters ? ir_read_slices(&promoter->ssa, &builder, allocation->slices, access)
@@ -135,7 +163,7 @@ static void rewrite_value(Promoter *promoter, IrValue *value) {
     }
     if (value->op == IR_ALLOC) {
         VEC_EACH (slice, place->allocation->slices)
-            if (slice->is_used)
+            if (slice->is_read)
                 ir_write_variable(&promoter->ssa, &slice->variable, value->block,
                                   ir_constant(promoter->ssa.function, slice->variable.type, 0));
     }

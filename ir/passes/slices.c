@@ -40,7 +40,7 @@ IrSliceList ir_cut_slices(IrAccessList accesses, Arena *arena) {
     VEC_EACH (access, accesses) {
         for (IrSlice *slice = find_slice(slices, access->offset); slice->offset < access->offset + access->size;
              slice++) {
-            slice->is_used = true;
+            slice->is_read |= access->reads;
             slice->size = (uint32_t)(slice[1].offset - slice->offset);
             if (slice->size == access->size)
                 slice->variable.type = agree_on_type(slice->variable.type, access->type, slice->size);
@@ -49,6 +49,12 @@ IrSliceList ir_cut_slices(IrAccessList accesses, Arena *arena) {
     VEC_EACH (slice, slices)
         if (slice->variable.type == IR_VOID) slice->variable.type = integer_of_size(slice->size);
     return slices;
+}
+
+bool ir_is_any_slice_read(IrSliceList slices, IrAccess access) {
+    for (IrSlice *slice = find_slice(slices, access.offset); slice->offset < access.offset + access.size; slice++)
+        if (slice->is_read) return true;
+    return false;
 }
 
 // Keeps the low bits, and adds zeros above them.
@@ -86,6 +92,7 @@ void ir_write_slices(IrSsaBuilder *ssa, IrBuilder *builder, IrSliceList slices, 
     IrSlice *slice = find_slice(slices, access.offset);
     if (slice->size != access.size) value = convert_bits(builder, value, integer_of_size(access.size));
     for (; slice->offset < access.offset + access.size; slice++) {
+        if (!slice->is_read) continue;
         int64_t shift = (int64_t)(8 * (slice->offset - access.offset));
         IrValue *part = shift ? ir_emit_immediate(builder, IR_LSHR, value, shift) : value;
         part = ir_emit_reinterpret(builder, part, slice->size, slice->variable.type);

@@ -9,6 +9,7 @@ typedef struct IrAccess {
     uint64_t offset;
     uint32_t size;
     IrType type; // IR_VOID for a stored constant, which fits any type
+    bool reads;
 } IrAccess;
 
 typedef VEC(IrAccess) IrAccessList;
@@ -16,7 +17,7 @@ typedef VEC(IrAccess) IrAccessList;
 typedef struct IrSlice {
     uint64_t offset;
     uint32_t size;
-    bool is_used;
+    bool is_read; // what is written to any other is dropped
     IrVariable variable;
 } IrSlice;
 
@@ -24,6 +25,7 @@ typedef VEC(IrSlice) IrSliceList;
 
 IrSliceList ir_cut_slices(IrAccessList accesses, Arena *arena);
 // The access must be one that the slices were cut for.
+bool ir_is_any_slice_read(IrSliceList slices, IrAccess access);
 IrValue *ir_read_slices(IrSsaBuilder *ssa, IrBuilder *builder, IrSliceList slices, IrAccess access);
 void ir_write_slices(IrSsaBuilder *ssa, IrBuilder *builder, IrSliceList slices, IrAccess access, IrValue *value);
 // What a load of `type` gives after a store of `value`, both of `size` bytes.

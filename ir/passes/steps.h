@@ -25,10 +25,28 @@ bool ir_thread_jumps(IrFunction *function);
 // Removes a block's terminator and all from `first` on, and ends it with a throw.
 void ir_end_with_throw(IrValue *first, uint32_t fault);
 
+// ---- The passes of ir_optimize
+
+// Reuses what an earlier store or load at the same address had, if nothing between can have changed it.
+bool ir_forward_loads(IrFunction *function);
+// Decides comparisons by intervals, which removes checks, and picks cheaper operations where signs or sizes allow.
+bool ir_apply_intervals(IrFunction *function);
+// Moves pure values out of the loops that do not change them.
+bool ir_hoist_invariants(IrFunction *function);
+// Removes loops that have no effect and no result.
+bool ir_remove_dead_loops(IrFunction *function);
+// Unrolls short loops in full where that makes indices of allocs, or checks, constant. If `may_peel`, it also copies
+// the first iteration out of loops that repeat a check or a load, which other passes then drop from the rest. Takes the
+// values that it adds from `budget`.
+bool ir_unroll_loops(IrFunction *function, bool may_peel, uint32_t *budget);
+
 // Whether a value stays even if nothing uses it.
 static inline bool ir_has_effect(const IrValue *value) {
     return ir_has_property(value, IR_WRITES | IR_THROWS | IR_ENDS_BLOCK);
 }
+
+// Whether a value is harmless where it was not meant to run.
+bool ir_can_speculate(const IrValue *value);
 
 static inline IrValue *ir_phi_operand_from(const IrValue *phi, const IrBlock *predecessor) {
     return ir_operand(phi, ir_predecessor_index(phi->block, predecessor));

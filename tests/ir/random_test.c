@@ -1,7 +1,7 @@
 // Random programs behave the same before and after each pass: result, exception, its location, and memory.
 // CIL2SPV_IR_PROGRAMS sets how many are tried.
 #include "ir/interpret.h"
-#include "ir/passes.h"
+#include "ir/passes/steps.h"
 #include "ir/text.h"
 #include "ir/verify.h"
 #include "tests/ir/random_program.h"
@@ -99,15 +99,17 @@ static void inline_calls(Trial *trial, bool simplify_callees) {
     expect_same(trial, "inlining");
 }
 
+static bool unroll_loops(IrFunction *function) { return ir_unroll_loops(function, true, &(uint32_t){2000}); }
+
 static void take_random_step(Trial *trial, uint64_t *state) {
     static const struct {
         const char *name;
         bool (*run)(IrFunction *);
-    } passes[] = {{"promote", ir_promote_memory},
-                  {"fold", ir_fold_values},
-                  {"control", ir_simplify_control},
-                  {"number", ir_number_values},
-                  {"dead", ir_remove_dead_values}};
+    } passes[] = {{"promote", ir_promote_memory},       {"fold", ir_fold_values},
+                  {"control", ir_simplify_control},     {"number", ir_number_values},
+                  {"dead", ir_remove_dead_values},      {"forward", ir_forward_loads},
+                  {"intervals", ir_apply_intervals},    {"hoist", ir_hoist_invariants},
+                  {"dead loops", ir_remove_dead_loops}, {"unroll", unroll_loops}};
     size_t choice = random_program_next(state) % COUNT_OF(passes);
     if (passes[choice].run(trial->function)) expect_same(trial, passes[choice].name);
 }
@@ -117,8 +119,8 @@ Test(random_programs, survive_passes_in_any_order) {
         Trial trial;
         start_trial(&trial, 2 * seed);
         uint64_t state = seed;
-        for (uint64_t step = 0; step < 16; step++) {
-            if (step == seed % 16) inline_calls(&trial, false);
+        for (uint64_t step = 0; step < 24; step++) {
+            if (step == seed % 24) inline_calls(&trial, false);
             take_random_step(&trial, &state);
         }
         arena_free(&trial.arena);
