@@ -83,6 +83,22 @@ public class CollectionTests
     });
 
     [Fact]
+    public void CopyingArraysOfTheHost()
+    {
+        int[][] rows = [[1, 2, 3], [4, 5, 6, 7]];
+        short[,] grid = { { 1, 2 }, { 3, 4 } };
+        AgreeOn<ArgumentException>(i =>
+        {
+            int[] row = new int[4];
+            short[,] copy = new short[2, 2];
+            Array.Copy(rows[i % 2], row, i % 3 == 0 ? 4 : 2);
+            Array.Copy(grid, copy, 4);
+            Array.Clear(copy, i % 3, 2);
+            return Fold(Integers<int>(row), copy[0, 1], copy[1, 0], Buffer.ByteLength(copy));
+        });
+    }
+
+    [Fact]
     public void SearchingStrings() => Agree(i =>
     {
         string text = Word(i), other = Word(i / 5);

@@ -1,5 +1,3 @@
-using System.Runtime.InteropServices;
-
 namespace Cil2Spv.Device;
 
 /// <summary>
@@ -8,9 +6,10 @@ namespace Cil2Spv.Device;
 [Replaces("System.Array")]
 internal static class ArrayStandIns
 {
-    public static void Sort<T>(T[] array) => SortStandIns.Sort(Whole(array));
+    public static void Sort<T>(T[] array) => SortStandIns.Sort(TypedArrays.Elements(array));
 
-    public static void Sort<T>(T[] array, Comparison<T> comparison) => SortStandIns.Sort(Whole(array), comparison);
+    public static void Sort<T>(T[] array, Comparison<T> comparison) =>
+        SortStandIns.Sort(TypedArrays.Elements(array), comparison);
 
     public static void Sort<T>(T[] array, int index, int length, IComparer<T>? comparer) =>
         SortStandIns.Sort(Part(array, index, length), comparer);
@@ -41,21 +40,8 @@ internal static class ArrayStandIns
         }
     }
 
-    private static Span<T> Whole<T>(T[] array)
-    {
-        ArgumentNullException.ThrowIfNull(array);
-        return MemoryMarshal.CreateSpan(ref MemoryMarshal.GetArrayDataReference(array), array.Length);
-    }
-
-    private static Span<T> Part<T>(T[] array, int index, int length)
-    {
-        Span<T> whole = Whole(array);
-        ArgumentOutOfRangeException.ThrowIfNegative(index);
-        ArgumentOutOfRangeException.ThrowIfNegative(length);
-        return whole.Length - index < length
-            ? throw new ArgumentException("Offset and length were out of bounds for the array.")
-            : whole.Slice(index, length);
-    }
+    private static Span<T> Part<T>(T[] array, int index, int length) =>
+        TypedArrays.Part(TypedArrays.Elements(array), index, length);
 
     // An array's search passes the element to the comparer first; a span's passes it second.
     private readonly struct Sought<T>(T value, IComparer<T>? comparer) : IComparable<T>

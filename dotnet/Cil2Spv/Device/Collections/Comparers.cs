@@ -1,5 +1,3 @@
-using System.Runtime.CompilerServices;
-
 namespace Cil2Spv.Device;
 
 /// <summary>
@@ -23,9 +21,9 @@ internal sealed class DefaultEqualityComparer<T> : EqualityComparer<T>
 {
     public override bool Equals(T? x, T? y)
     {
-        if (typeof(T).IsEnum)
+        if (Nullables.Is<T>())
         {
-            return EnumValue<T>.Bits(x!) == EnumValue<T>.Bits(y!);
+            return Nullables.Equals(x, y);
         }
         if (x is null || y is null)
         {
@@ -34,17 +32,16 @@ internal sealed class DefaultEqualityComparer<T> : EqualityComparer<T>
         return x is IEquatable<T> ? ((IEquatable<T>)x).Equals(y) : x.Equals(y);
     }
 
-    public override int GetHashCode(T value) =>
-        typeof(T).IsEnum ? EnumValue<T>.Hash(value) : value is null ? 0 : value.GetHashCode();
+    public override int GetHashCode(T value) => value is null ? 0 : value.GetHashCode();
 }
 
 internal sealed class DefaultComparer<T> : Comparer<T>
 {
     public static int Order(T? x, T? y)
     {
-        if (typeof(T).IsEnum)
+        if (Nullables.Is<T>())
         {
-            return EnumValue<T>.Compare(x!, y!);
+            return Nullables.Compare(x, y);
         }
         if (x is null || y is null)
         {
@@ -62,28 +59,15 @@ internal sealed class DefaultComparer<T> : Comparer<T>
     public override int Compare(T? x, T? y) => Order(x, y);
 }
 
-/// <summary>Treats an enum as its underlying integer.</summary>
-internal static class EnumValue<T>
+/// <summary>
+/// C# cannot name the type inside a <c>T</c> that is nullable. The compiler can, and turns calls of the two comparisons
+/// into calls of their namesakes in <see cref="Nullable"/>.
+/// </summary>
+internal static class Nullables
 {
-    private static bool IsSigned =>
-        typeof(T).GetEnumUnderlyingType() == typeof(int) || typeof(T).GetEnumUnderlyingType() == typeof(long)
-        || typeof(T).GetEnumUnderlyingType() == typeof(short) || typeof(T).GetEnumUnderlyingType() == typeof(sbyte);
+    public static bool Is<T>() => typeof(T).IsValueType && default(T) is null;
 
-    public static ulong Bits(T value) => Unsafe.SizeOf<T>() == 1 ? Unsafe.As<T, byte>(ref value)
-        : Unsafe.SizeOf<T>() == 2 ? Unsafe.As<T, ushort>(ref value)
-        : Unsafe.SizeOf<T>() == 4 ? Unsafe.As<T, uint>(ref value)
-        : Unsafe.As<T, ulong>(ref value);
+    public static bool Equals<T>(T x, T y) => EqualityComparer<T>.Default.Equals(x, y);
 
-    public static int Hash(T value) => Unsafe.SizeOf<T>() == 8 ? Bits(value).GetHashCode() : (int)Widened(value);
-
-    // Like the small integers, small enums give their difference.
-    public static int Compare(T x, T y) => Unsafe.SizeOf<T>() <= 2 ? (int)(Widened(x) - Widened(y))
-        : IsSigned ? Widened(x).CompareTo(Widened(y))
-        : Bits(x).CompareTo(Bits(y));
-
-    private static long Widened(T value)
-    {
-        int unused = 64 - (8 * Unsafe.SizeOf<T>());
-        return IsSigned ? (long)Bits(value) << unused >> unused : (long)Bits(value);
-    }
+    public static int Compare<T>(T x, T y) => Comparer<T>.Default.Compare(x, y);
 }
