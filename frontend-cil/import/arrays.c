@@ -115,7 +115,8 @@ static void create_array(CilTranslator *translator, CilType *type) {
         dimensions[i] = cil_coerce(translator, dimension, IR_I32);
     }
     cil_use_layout(translator, type->element);
-    cil_push(translator, cil_emit_array(translator->importer, &translator->builder, type, dimensions, NULL));
+    IrValue *array = cil_emit_array(translator->importer, &translator->builder, type, dimensions, NULL);
+    cil_push_operand(translator, (CilOperand){.value = array, .array = type});
 }
 
 void cil_call_array_method(CilTranslator *translator, CilMethod *method) {
@@ -147,6 +148,11 @@ bool cil_translate_array(CilTranslator *translator) {
         opcode == CIL_OP_NEWARR || opcode == CIL_OP_LDELEMA || opcode == CIL_OP_LDELEM || opcode == CIL_OP_STELEM;
     CilType *element = names_type ? cil_type_operand(translator) : cil_implied_type(translator);
     if (!element) return names_type;
+    // The instruction does not say that a jagged array's element is an array.
+    if (opcode == CIL_OP_LDELEM_REF && translator->stack.count >= 2) {
+        const CilType *array = translator->stack.items[translator->stack.count - 2].array;
+        if (array && array->element->kind == CIL_ARRAY) element = array->element;
+    }
     if (opcode == CIL_OP_NEWARR)
         create_array(translator, cil_array_type(element, 0));
     else if (opcode == CIL_OP_LDELEMA)

@@ -12,8 +12,10 @@ static CilOperand *find_arguments(CilTranslator *translator, uint32_t count) {
 }
 
 static void push_result(CilTranslator *translator, CilType *type, IrValue *value) {
-    if (type->kind != CIL_VOID)
-        cil_push_operand(translator, (CilOperand){.value = value, .structure = type->kind == CIL_STRUCT ? type : NULL});
+    CilOperand result = {.value = value};
+    if (type->kind == CIL_STRUCT) result.structure = type;
+    if (type->kind == CIL_ARRAY) result.array = type;
+    if (type->kind != CIL_VOID) cil_push_operand(translator, result);
 }
 
 static void call_function(CilTranslator *translator, CilMethod *method, IrFunction *function) {

@@ -99,7 +99,8 @@ CilOperand cil_load(CilTranslator *translator, CilType *type, IrValue *address) 
     }
     IrValue *value = ir_emit_load(&translator->builder, cil_ir_type(type), address, size);
     bool is_signed = type->kind == CIL_I1 || type->kind == CIL_I2;
-    return (CilOperand){.value = is_signed ? cil_narrow(translator, value, type->kind) : value};
+    if (is_signed) value = cil_narrow(translator, value, type->kind);
+    return (CilOperand){.value = value, .array = type->kind == CIL_ARRAY ? type : NULL};
 }
 
 void cil_store(CilTranslator *translator, CilType *type, IrValue *address, CilOperand operand) {

@@ -117,6 +117,7 @@ static void pass_entry(CilTranslator *translator, CilLeader *leader, uint32_t po
         cil_store(translator, variable.structure, variable.value, entry);
         return;
     }
+    if (variable.array != entry.array) leader->stack[position].array = NULL;
     IrType *type = &leader->types[position];
     // A null pointer arrives as a native integer.
     if (*type == IR_I64 && entry.value->type == IR_PTR && !leader->is_translated) *type = IR_PTR;

@@ -9,6 +9,7 @@
 typedef struct CilOperand {
     IrValue *value;
     CilType *structure; // if set, `value` is the address of a copy that belongs to this entry
+    CilType *array;     // the type that the IL gives this entry, if that is an array type and known
     CilField *token;    // of a RuntimeFieldHandle
     IrValue *named;     // the System.Type in a RuntimeTypeHandle
 } CilOperand;

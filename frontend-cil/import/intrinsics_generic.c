@@ -1,0 +1,50 @@
+// The intrinsics that call a generic method, with type arguments that C# has no way to name.
+#include "frontend-cil/import/intrinsics.h"
+
+enum { MAX_ARRAY_ARGUMENTS = 2 };
+
+// Whether the stand-in takes the method's arguments. Each array must have the elements that it has at the call.
+static bool takes_arguments(CilTranslator *translator, const CilMethod *stand_in, const CilMethod *method) {
+    uint32_t count = cil_count_arguments(method), skipped = !method->is_static;
+    if (stand_in->parameters.count != count) return false;
+    for (uint32_t i = 0; i < count; i++) {
+        const CilType *array = cil_peek(translator, count - 1 - i)->array, *wanted = stand_in->parameters.items[i];
+        if (array ? wanted->kind != CIL_ARRAY || wanted->element != array->element
+                  : i < skipped || wanted != method->parameters.items[i - skipped])
+            return false;
+    }
+    return true;
+}
+
+// A method that takes System.Array becomes its namesake in TypedArrays, for the arrays' element types.
+bool cil_type_arrays(CilTranslator *translator, CilMethod *method, int detail) {
+    (void)detail;
+    CilType *elements[MAX_ARRAY_ARGUMENTS] = {0};
+    uint32_t count = 0;
+    for (uint32_t depth = cil_count_arguments(method); depth-- > 0 && count < MAX_ARRAY_ARGUMENTS;)
+        if (cil_peek(translator, depth)->array) elements[count++] = cil_peek(translator, depth)->array->element;
+    CilAssembly *library = translator->importer->library;
+    CilType *owner = library ? cil_find_type(library, "Cil2Spv.Device.TypedArrays") : NULL;
+    CilMethodList candidates = owner ? cil_find_methods(owner, method->name) : (CilMethodList){0};
+    for (uint32_t i = 0; i < candidates.count; i++) {
+        CilTypeList arguments = {elements, candidates.items[i]->arguments.count};
+        CilMethod *stand_in = arguments.count <= count ? cil_instantiate_method(candidates.items[i], arguments) : NULL;
+        if (!stand_in || !takes_arguments(translator, stand_in, method)) continue;
+        cil_call_method(translator, stand_in);
+        return true;
+    }
+    return false;
+}
+
+// A comparison of two T becomes its namesake in System.Nullable, for the type inside T.
+bool cil_lift_comparison(CilTranslator *translator, CilMethod *method, int detail) {
+    (void)detail;
+    CilType *type = method->arguments.items[0];
+    CilMethodList found = cil_find_methods(cil_core_type(translator->program, "System.Nullable"), method->name);
+    CilMethod *lifted = found.count && cil_is_named(type, "System.Nullable`1")
+                            ? cil_instantiate_method(found.items[0], type->arguments)
+                            : NULL;
+    if (!lifted) return cil_give_constant(translator, method, 0); // behind a test that folds later
+    cil_call_method(translator, lifted);
+    return true;
+}
