@@ -14,8 +14,7 @@ static const CilAttributeValue *find_option(CilMethod *method, const char *name)
 
 // Messages leave out type arguments, so that a generic kernel's fault is reported once.
 static bool refuse(Search *search, DiagnosticCode code, CilMethod *method, const char *problem) {
-    CilMethod *definition = cil_method_definition(method->owner->assembly, method->token);
-    if (definition) method = definition;
+    method = kernel_find_definition(method);
     diagnostics_add_error(search->diagnostics, code, cil_source_position(method, 0), "kernel %s %s",
                           cil_display_method(method), problem);
     return false;
@@ -138,7 +137,7 @@ void kernel_add_launched(Search *search, const Delegate *body) {
     bool has_rank = is_named_kernel(search, body->target) || find_option(body->target, "Rank");
     if ((has_rank && kernel_read_rank(body->target) != kernel.rank) || kernel.rank < 1 || kernel.rank > MAXIMUM_RANK)
         (void)refuse(search, DIAGNOSTIC_KERNEL_OPTIONS, body->target,
-                     arena_format(search->arena, "is launched with %u indices, which is not its Rank", kernel.rank));
+                     arena_format(search->arena, "is launched with rank %u, which is not its Rank", kernel.rank));
     else if (check_kernel(search, &kernel))
         add_kernel(search, kernel, body->identity);
 }

@@ -29,8 +29,8 @@ bool kernel_takes_delegate(const Search *search, CilMethod *method, uint32_t pos
 }
 
 bool kernel_depends_on_instance(CilMethod *context, uint32_t token) {
-    CilMethod *definition = cil_method_definition(context->owner->assembly, context->token);
-    const CilMethod *method = definition && definition->is_open ? cil_resolve_method(definition, token) : NULL;
+    CilMethod *definition = kernel_find_definition(context);
+    const CilMethod *method = definition->is_open ? cil_resolve_method(definition, token) : NULL;
     return method && method->is_open;
 }
 

@@ -21,10 +21,21 @@ void kernel_report_problem(Search *search, SourcePosition at) {
     diagnostics_add_error(search->diagnostics, problem.code, at, "%s", problem.text);
 }
 
+CilMethod *kernel_find_definition(CilMethod *method) {
+    CilMethod *definition = method->token ? cil_method_definition(method->owner->assembly, method->token) : NULL;
+    return definition ? definition : method;
+}
+
+SourcePosition kernel_locate(CilMethod *method, uint32_t offset) {
+    return cil_source_position(kernel_find_definition(method), offset);
+}
+
 void kernel_report_limit(Search *search, CilMethod *method, uint32_t offset, const char *what, int limit) {
     if (!search->exhausted)
-        diagnostics_add_error(search->diagnostics, DIAGNOSTIC_TOO_LARGE, cil_source_position(method, offset),
-                              "the kernels that this leads to have no end in sight: more than %d %s", limit, what);
+        diagnostics_add_error(search->diagnostics, DIAGNOSTIC_TOO_LARGE, kernel_locate(method, offset),
+                              "this leads to kernels with more than %d %s; a method that calls itself must not grow "
+                              "its type arguments or wrap its delegates",
+                              limit, what);
     search->exhausted = true;
 }
 
@@ -38,14 +49,18 @@ static bool fits_budget(CilTypeList types, uint32_t *budget) {
     return true;
 }
 
+static bool are_small(CilTypeList types) {
+    for (uint32_t i = 0; i < types.count; i++)
+        if (!fits_budget((CilTypeList){&types.items[i], 1}, &(uint32_t){KERNEL_TYPE_SIZE_LIMIT})) return false;
+    return true;
+}
+
 bool kernel_allow_expansion(Search *search, const Site *site) {
-    uint32_t budget = KERNEL_TYPE_SIZE_LIMIT;
-    if (!fits_budget(site->type->arguments, &budget) ||
-        (site->callee && !fits_budget(site->callee->arguments, &budget)))
-        kernel_report_limit(search, site->caller, site->use->offset, "types in one set of type arguments",
-                            KERNEL_TYPE_SIZE_LIMIT);
+    uint32_t offset = site->use->offset;
+    if (!are_small(site->type->arguments) || (site->callee && !are_small(site->callee->arguments)))
+        kernel_report_limit(search, site->caller, offset, "types within one type argument", KERNEL_TYPE_SIZE_LIMIT);
     if (++search->expansions > KERNEL_EXPANSION_LIMIT)
-        kernel_report_limit(search, site->caller, site->use->offset, "different calls", KERNEL_EXPANSION_LIMIT);
+        kernel_report_limit(search, site->caller, offset, "calls on the way", KERNEL_EXPANSION_LIMIT);
     return !search->exhausted;
 }
 
@@ -154,7 +169,7 @@ static void add_use(Gathering *gathering, CilMethod *member, const Use *use) {
     if (!resolve_site(&site, &field)) {
         // Every assembly that the index covers is open, so what is missing only shares a name with something in one.
         if (search->program->problem.code != DIAGNOSTIC_MISSING_REFERENCE)
-            kernel_report_problem(search, cil_source_position(member, use->offset));
+            kernel_report_problem(search, kernel_locate(member, use->offset));
         return;
     }
     uint32_t marks = kernel_token_marks(kernel_find_indexed(&search->index, member->owner->assembly), use->token);
@@ -177,7 +192,7 @@ const Family *kernel_find_family(Search *search, CilMethod *root) {
         CilMethod *member = gathering.pending.items[i];
         const Summary *summary = kernel_find_summary(search, member);
         if (summary->is_damaged)
-            diagnostics_add_error(search->diagnostics, DIAGNOSTIC_INVALID_IL, cil_source_position(member, 0),
+            diagnostics_add_error(search->diagnostics, DIAGNOSTIC_INVALID_IL, kernel_locate(member, 0),
                                   "the IL of %s is damaged", cil_display_method(member));
         VEC_EACH (use, summary->uses) add_use(&gathering, member, use);
     }

@@ -152,7 +152,7 @@ static Delegate *trace_arguments(Search *search, Frame *frame, const Site *site)
         if (delegate.state == DELEGATE_KNOWN) arguments[i] = delegate;
         if (delegate.state != DELEGATE_UNKNOWN) continue;
         diagnostics_add_error(search->diagnostics, DIAGNOSTIC_UNKNOWN_DELEGATE,
-                              cil_source_position(site->caller, site->use->offset),
+                              kernel_locate(site->caller, site->use->offset),
                               "the code passed as '%s' must be known when the project builds, but %s",
                               cil_parameter_name(callee, i), delegate.problem);
     }

@@ -6,7 +6,7 @@
 #include "frontend-cil/kernels/summary.h"
 
 // Limits on what generic code and delegates may expand to.
-enum { KERNEL_TYPE_SIZE_LIMIT = 200, KERNEL_DELEGATE_SIZE_LIMIT = 200, KERNEL_EXPANSION_LIMIT = 200000 };
+enum { KERNEL_TYPE_SIZE_LIMIT = 60, KERNEL_DELEGATE_SIZE_LIMIT = 200, KERNEL_EXPANSION_LIMIT = 200000 };
 
 // A use in one instantiation of its method.
 typedef struct Site {
@@ -79,6 +79,10 @@ const Family *kernel_find_family(Search *search, CilMethod *root);
 const Source *kernel_read_captured(const Family *family, const void *field_or_constructor, uint32_t position);
 // Counts one more expansion, at this site. Returns false, after reporting it once, past a limit.
 bool kernel_allow_expansion(Search *search, const Site *site);
+// The method without its type arguments.
+CilMethod *kernel_find_definition(CilMethod *method);
+// The same in every instantiation, so that a fault of generic code is reported once.
+SourcePosition kernel_locate(CilMethod *method, uint32_t offset);
 void kernel_report_limit(Search *search, CilMethod *method, uint32_t offset, const char *what, int limit);
 // Reports program->problem.
 void kernel_report_problem(Search *search, SourcePosition at);
