@@ -10,8 +10,9 @@ internal sealed class Balancer(int memberCount)
     /// <summary>The way that shares the launch; any other way is the number of a member.</summary>
     public const int Shared = -1;
 
-    // The first shared launches pay for compilation, and start from a guess.
-    private const int SharedWarmUps = 3;
+    // Shares take a few launches to settle, at first and after a change of speed.
+    private const int SettlingLaunches = 3;
+    private const double ChangeOfSpeed = 1.5;
     private const double TrialSpacing = 30;
     private const double NewSpeedWeight = 0.6;
 
@@ -21,7 +22,8 @@ internal sealed class Balancer(int memberCount)
     private readonly double[] speeds = new double[memberCount];
     private readonly Way[] ways = new Way[memberCount + 1];
     private double clock;
-    private int launchesUntilRetry;
+    private int launchesUntilRetry, launchesToSettle = SettlingLaunches;
+    private bool sharingIsBest;
 
     /// <summary>Whether shares can be given out in advance.</summary>
     public bool KnowsSpeeds => Array.TrueForAll(speeds, speed => speed > 0);
@@ -35,7 +37,7 @@ internal sealed class Balancer(int memberCount)
             mayShare = false;
         }
 
-        if (mayShare && WayOf(Shared).Runs < SharedWarmUps)
+        if (mayShare && launchesToSettle > 0)
         {
             return Shared;
         }
@@ -50,6 +52,7 @@ internal sealed class Balancer(int memberCount)
             }
         }
 
+        sharingIsBest = best == Shared;
         for (int way = first; way < memberCount && double.IsFinite(bestCost); way++)
         {
             if (way != best && DeservesTrial(way, itemCount, bestCost * itemCount))
@@ -84,13 +87,25 @@ internal sealed class Balancer(int memberCount)
     public void RecordShare(int member, long items, double seconds)
     {
         double speed = items / Math.Max(seconds, 1e-9);
-        speeds[member] = WayOf(Shared).Runs < 2 ? speed : double.Lerp(speeds[member], speed, NewSpeedWeight);
+        // A member with a fixed cost seems ever slower as its share shrinks, which says nothing once sharing has lost.
+        bool changed = speed > speeds[member] * ChangeOfSpeed || (sharingIsBest && speed < speeds[member] / ChangeOfSpeed);
+        if (changed && launchesToSettle == 0)
+        {
+            launchesToSettle = SettlingLaunches;
+        }
+
+        speeds[member] = launchesToSettle > 1 ? speed : double.Lerp(speeds[member], speed, NewSpeedWeight);
     }
 
     /// <summary>Takes the time of a whole launch.</summary>
     public void RecordLaunch(int way, long items, double seconds)
     {
         clock += seconds;
+        if (way == Shared && launchesToSettle > 0)
+        {
+            launchesToSettle--;
+        }
+
         ref Way record = ref WayOf(way);
         double cost = seconds / items;
         // One slow run is often noise, and one fast run never is.

@@ -1,0 +1,134 @@
+using System.Diagnostics;
+using System.Diagnostics.Metrics;
+using Cil2Spv.Combining;
+using Cil2Spv.Profiling;
+
+namespace Cil2Spv.Tests;
+
+public class DeviceTests
+{
+    [Fact]
+    public void ChoosesADeviceByItsVariable()
+    {
+        Assert.Same(Gpu.Cpu, DeviceList.Choose("CPU"));
+        Assert.Same(FirstGpu, DeviceList.Choose("vulkan"));
+        Assert.Same(FirstGpu, DeviceList.Choose("0"));
+        Assert.Same(FirstGpu, DeviceList.Choose(FirstGpu.Name[1..^1].ToUpperInvariant()));
+        Assert.Contains(FirstGpu.Name, Assert.Throws<GpuException>(() => DeviceList.Choose("abacus")).Message);
+        Assert.Throws<GpuException>(() => DeviceList.Choose("9"));
+    }
+
+    [Theory, OnDevices(Combined = true)]
+    public void RunsEachItemOnce(string name)
+    {
+        GpuDevice device = Named(name);
+        int[] line = new int[10_007];
+        int[,,] cube = new int[7, 5, 3];
+        for (int round = 0; round < 8; round++)
+        {
+            device.For(-3L, line.Length - 3L, i => line[i + 3]++);
+            device.For3D(7, 5, 3, (z, y, x) => cube[z, y, x]++);
+            device.For(4, 4, i => line[i]++);
+        }
+
+        Assert.Equal([8], line.Concat(cube.Cast<int>()).Distinct());
+    }
+
+    [Fact]
+    public void ACombinationSharesALaunch()
+    {
+        bool[] onDevice = new bool[1000];
+        Gpu.Combine(FirstGpu, Gpu.Cpu).For(0, onDevice.Length, i => onDevice[i] = Gpu.IsOnDevice);
+        Assert.Equal([false, true], onDevice.Distinct().Order());
+    }
+
+    [Fact]
+    public void ACombinationRunsAtomicsOnOneMember()
+    {
+        GpuDevice both = Gpu.Combine(FirstGpu, Gpu.Cpu);
+        for (int round = 0; round < 8; round++)
+        {
+            int[] counts = new int[2];
+            both.For(0, 1000, i => Interlocked.Increment(ref counts[Gpu.IsOnDevice ? 1 : 0]));
+            Assert.Equal([0, 1000], counts.Order());
+        }
+    }
+
+    [Fact]
+    public void SharesFollowTheSpeeds()
+    {
+        var balancer = new Balancer(2);
+        Assert.InRange(Simulate(balancer, [1, 3], [0, 0], calls: 5).FirstShare, 0.24, 0.26);
+        Assert.InRange(Simulate(balancer, [3, 1], [0, 0], calls: 10).FirstShare, 0.73, 0.77);
+    }
+
+    [Fact]
+    public void AShortLaunchSettlesOnTheMemberWithoutOverhead()
+    {
+        var balancer = new Balancer(2);
+        Simulate(balancer, [100, 1], [5, 0], calls: 5);
+        Assert.InRange(Simulate(balancer, [100, 1], [5, 0], calls: 1000).MeanSeconds, 1, 1.1);
+    }
+
+    [Theory, OnDevices]
+    public void ReportsToMetersAndActivities(string name)
+    {
+        Dictionary<string, double> totals = [];
+        List<Activity> activities = [];
+        using var meters = new MeterListener { InstrumentPublished = (instrument, listener) => listener.EnableMeasurementEvents(instrument) };
+        meters.SetMeasurementEventCallback<long>((instrument, value, _, _) => totals[instrument.Name] = totals.GetValueOrDefault(instrument.Name) + value);
+        meters.SetMeasurementEventCallback<double>((instrument, value, _, _) => totals[instrument.Name] = totals.GetValueOrDefault(instrument.Name) + value);
+        meters.Start();
+        using var tracer = new ActivityListener
+        {
+            ShouldListenTo = source => source.Name == "Cil2Spv",
+            Sample = (ref ActivityCreationOptions<ActivityContext> _) => ActivitySamplingResult.AllData,
+            ActivityStopped = activities.Add,
+        };
+        ActivitySource.AddActivityListener(tracer);
+
+        Named(name).Raise(1000, new int[1000]);
+        Assert.Equal(1, totals["cil2spv.launches"]);
+        Assert.True(totals["cil2spv.device.time"] > 0);
+        Assert.Equal(name == "vulkan" ? 4000 : 0, totals["cil2spv.downloaded"]);
+        Assert.Equal("Basic.Raise", Assert.Single(activities).DisplayName);
+    }
+
+    [Fact]
+    public void TheSummaryPutsTheCostliestKernelFirst()
+    {
+        using var text = new StringWriter();
+        ProfileSummary.Write(text, [new(("Cheap", "A"), new KernelCost(9, 0.001, 0, 1, 2)), new(("Dear", "B"), new KernelCost(1, 0.5, 0.25, 3, 4))]);
+        Assert.Matches(@"\n +1 +500\.000 +250\.000 +3 +4  Dear, B\r?\n.*Cheap, A", text.ToString());
+    }
+
+    // Launches a million items on members with these speeds, in launches a second, and these fixed costs, in seconds.
+    private static (double FirstShare, double MeanSeconds) Simulate(Balancer balancer, double[] speeds, double[] overheads, int calls)
+    {
+        const long Items = 1_000_000;
+        double share = 0, total = 0;
+        for (int call = 0; call < calls; call++)
+        {
+            int way = balancer.Choose(Items, mayShare: true, preferred: 0);
+            double seconds = 0;
+            if (way == Balancer.Shared)
+            {
+                long first = balancer.KnowsSpeeds ? balancer.ShareEnds(Items)[0] : Items / 2;
+                balancer.RecordShare(0, first, Time(0, first));
+                balancer.RecordShare(1, Items - first, Time(1, Items - first));
+                (share, seconds) = ((double)first / Items, Math.Max(Time(0, first), Time(1, Items - first)));
+            }
+            else
+            {
+                seconds = Time(way, Items);
+            }
+
+            balancer.RecordLaunch(way, Items, seconds);
+            total += seconds;
+        }
+
+        return (share, total / calls);
+
+        double Time(int member, long items) => overheads[member] + items / speeds[member] / Items;
+    }
+}

@@ -1,0 +1,187 @@
+using System.Reflection;
+
+namespace Cil2Spv.Tests;
+
+public class ObjectTests
+{
+    public interface IWeighted
+    {
+        int Weight { get; }
+    }
+
+    [Theory]
+    [InlineData(1)]
+    [InlineData(200_000)]
+    public void ChangesObjectsInPlace(int length)
+    {
+        Node[] nodes = [.. Count(length).Select(i => new Node { Value = i, Bounds = (1, i) })];
+        FirstGpu.For(0, length, i =>
+        {
+            nodes[i].Value += (int)nodes[i].Bounds.High;
+            nodes[i].Bounds.Low = (byte)i;
+        });
+        Assert.True(nodes.Index().All(node => node.Item.Value == 2 * node.Index && node.Item.Bounds == ((byte)node.Index, node.Index)));
+    }
+
+    [Fact]
+    public void FollowsALongCycle()
+    {
+        Node[] ring = [.. Count(100_000).Select(i => new Node { Value = i })];
+        for (int i = 0; i < ring.Length; i++)
+        {
+            ring[i].Next = ring[(i + 1) % ring.Length];
+        }
+
+        Node last = ring[^1];
+        int[] found = new int[5];
+        FirstGpu.For(0, 5, i =>
+        {
+            Node node = last;
+            for (int step = 0; step < i; step++)
+            {
+                node = node.Next!;
+            }
+
+            found[i] = node.Value;
+        });
+        Assert.Equal([99_999, 0, 1, 2, 3], found);
+    }
+
+    [Fact]
+    public async Task SharedObjectsStaySharedWhileTheCollectorMovesThem()
+    {
+        using var stop = new CancellationTokenSource();
+        Task collecting = Task.Run(() =>
+        {
+            for (; !stop.IsCancellationRequested; Thread.Sleep(1))
+            {
+                GC.Collect(0, GCCollectionMode.Forced, blocking: true, compacting: true);
+            }
+        });
+        for (int round = 0; round < 10; round++)
+        {
+            Node[] distinct = [.. Count(5000).Select(_ => new Node())];
+            Node[] nodes = [.. Count(100_000).Select(i => distinct[i % distinct.Length])];
+            FirstGpu.For(0, nodes.Length, i => Interlocked.Increment(ref nodes[i].Value));
+            Assert.All(distinct, node => Assert.Equal(20, node.Value));
+        }
+
+        await stop.CancelAsync();
+        await collecting;
+    }
+
+    [Fact]
+    public void DispatchesOverKnownTypesAndNamesAnUnknownOne()
+    {
+        IWeighted[] items = [new Node { Value = 1 }, new Branch { Value = 2, Extra = 30 }, new Feather()];
+        int[] weights = new int[3];
+        Weigh();
+        Assert.Equal([1, 32, -1], weights);
+
+        items[1] = DispatchProxy.Create<IWeighted, Proxy>();
+        Assert.Contains(items[1].GetType().ToString(), Assert.Throws<GpuException>(Weigh).Message);
+
+        void Weigh() => FirstGpu.For(0, 3, i => weights[i] = items[i].Weight);
+    }
+
+    [Fact]
+    public void ChangesStructsThatHoldReferences()
+    {
+        (int Total, int[]? Row, byte Tag)[] rows = [(1, [10, 20], 7), (2, null, 8), (3, [], 9)], alias = rows;
+        int[]? first = rows[0].Row;
+        FirstGpu.For(0, 3, i =>
+        {
+            rows[i].Total += rows[i].Row?.Length ?? 100;
+            alias[i].Total *= 2;
+        });
+        Assert.Equal([(6, first, 7), (204, null, 8), (6, rows[2].Row, 9)], rows);
+    }
+
+    [Fact]
+    public void AnArrayInAPoolStaysOneWithItsSpan()
+    {
+        int[] row = Count(10);
+        FirstGpu.ThroughBoth(4, row.AsSpan(3), [[], row]);
+        Assert.Equal([0, 1, 2, 206, 208, 210, 212, 7, 8, 9], row);
+    }
+
+    [Fact]
+    public void AFieldInAColumnStaysOneWithItsSpan()
+    {
+        var node = new Node { Value = 1 };
+        FirstGpu.ThroughField(1, new Span<int>(ref node.Value), [node]);
+        Assert.Equal(202, node.Value);
+    }
+
+    [Fact]
+    public void ReachesListsStringsAndBuffers()
+    {
+        using GpuBuffer<int> whole = FirstGpu.Allocate<int>(4);
+        List<GpuBuffer<int>> buffers = [whole.Slice(0, 1), whole.Slice(1, 3)];
+        List<string> words = ["ab", "xyz"];
+        FirstGpu.For(0, 2, i => buffers[i][buffers[i].Length - 1] = words[i][^1]);
+        Assert.Equal(['b', 0, 0, 'z'], whole.ToArray());
+    }
+
+    [Fact]
+    public async Task LeavesAloneWhatTheKernelDidNotWrite()
+    {
+        Node[] nodes = [.. Count(2000).Select(_ => new Node())];
+        Task launches = Task.Run(() =>
+        {
+            for (int round = 0; round < 20; round++)
+            {
+                FirstGpu.For(1, nodes.Length, i => nodes[i].Value++);
+            }
+        });
+        int counted = 0;
+        for (; !launches.IsCompleted; counted++, Thread.Yield())
+        {
+            nodes[0].Value++;
+        }
+
+        await launches;
+        Assert.Equal([counted, 20, 20], [nodes[0].Value, nodes[1].Value, nodes[^1].Value]);
+    }
+
+    [GpuKernel]
+    internal static void ThroughBoth(int i, Span<int> part, int[][] rows)
+    {
+        part[i] += 100;
+        rows[1][i + 3] *= 2;
+    }
+
+    [GpuKernel]
+    internal static void ThroughField(int i, Span<int> field, Node[] nodes)
+    {
+        field[i] += 100;
+        nodes[i].Value *= 2;
+    }
+
+    public class Proxy : DispatchProxy
+    {
+        protected override object? Invoke(MethodInfo? targetMethod, object?[]? args) => 0;
+    }
+
+    internal class Node : IWeighted
+    {
+        public int Value;
+        public (byte Low, long High) Bounds;
+
+        public Node? Next { get; set; }
+
+        public virtual int Weight => Value;
+    }
+
+    private sealed class Branch : Node
+    {
+        public int Extra { get; init; }
+
+        public override int Weight => Value + Extra;
+    }
+
+    private sealed class Feather : IWeighted
+    {
+        public int Weight => -1;
+    }
+}
