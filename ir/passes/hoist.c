@@ -1,4 +1,5 @@
-// Loop-invariant code motion, for the values that may run anywhere. ir_unroll_loops deals with checks and loads.
+// Loop-invariant code motion, for the values that may run anywhere. Versioning deals with checks, and peeling with
+// loads.
 #include "ir/evaluate.h"
 #include "ir/passes/loop_nest.h"
 #include "ir/passes/steps.h"

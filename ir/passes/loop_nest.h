@@ -17,5 +17,14 @@ static inline IrBlock *ir_preheader(const IrLoop *loop) {
     return loop->header->predecessors.items[loop->header->predecessors.items[0] == loop->latches.items[0]];
 }
 
-// Copies the first iterations out of loops, as many as `counts` says by loop index. No such loop is inside another.
-void ir_peel_loops(const IrLoopNest *nest, const uint32_t *counts, Arena *scratch);
+// Lists a loop's values, definitions first. Returns false if there are more than `limit`, or if one may not be copied.
+bool ir_list_copyable_values(const IrLoop *loop, uint32_t limit, IrValueList *values, Arena *arena);
+
+// At most one of these is set.
+typedef struct IrLoopCopies {
+    uint32_t peeled; // how many first iterations are copied to before the loop
+    IrValue *test;   // where this is false, a copy of the whole loop runs in its place
+} IrLoopCopies;
+
+// `copies` is by loop index. No loop that is copied is inside another.
+void ir_copy_loops(const IrLoopNest *nest, const IrLoopCopies *copies, Arena *scratch);

@@ -49,6 +49,10 @@ void ir_optimize(IrFunction *function) {
     for (int round = 0; round < MOST_ROUNDS && copy_iterations(function, false, &budget); round++) continue;
     ir_hoist_invariants(function);
     if (copy_iterations(function, true, &budget)) ir_hoist_invariants(function);
+    if (ir_version_loops(function, &budget)) {
+        ir_simplify(function);
+        settle(function);
+    }
     ir_remove_dead_loops(function);
     ir_simplify(function);
 }

@@ -36,9 +36,11 @@ bool ir_hoist_invariants(IrFunction *function);
 // Removes loops that have no effect and no result.
 bool ir_remove_dead_loops(IrFunction *function);
 // Unrolls short loops in full where that makes indices of allocs, or checks, constant. If `may_peel`, it also copies
-// the first iteration out of loops that repeat a check or a load, which other passes then drop from the rest. Takes the
-// values that it adds from `budget`.
+// the first iteration out of loops that repeat a load or a division, which other passes then drop from the rest. Takes
+// the values that it adds from `budget`.
 bool ir_unroll_loops(IrFunction *function, bool may_peel, uint32_t *budget);
+// Takes checks out of loops, behind a test that falls back on a checked copy.
+bool ir_version_loops(IrFunction *function, uint32_t *budget);
 
 // Whether a value stays even if nothing uses it.
 static inline bool ir_has_effect(const IrValue *value) {

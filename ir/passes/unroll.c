@@ -39,24 +39,6 @@ static bool runs_every_time(const Candidate *candidate, const IrValue *value) {
     return ir_dominates(&candidate->nest->dominators, value->block, candidate->loop->latches.items[0]);
 }
 
-// An alloc in a loop stays one alloc. Of the effects, only those known here may be repeated.
-static bool can_copy(const IrValue *value) {
-    if (value->op == IR_ALLOC) return false;
-    return !ir_has_property(value, IR_WRITES) || value->op == IR_STORE || value->op == IR_ATOMIC;
-}
-
-static bool list_values(Candidate *candidate, Arena *scratch) {
-    candidate->values.count = 0;
-    for (uint32_t i = 0; i < candidate->loop->block_count; i++) {
-        IR_EACH_VALUE (value, candidate->loop->blocks[i]) {
-            if (!can_copy(value) || candidate->values.count == LARGEST_BODY) return false;
-            candidate->guesses[value->id] = (Guess){0};
-            VEC_PUSH(scratch, candidate->values, value);
-        }
-    }
-    return true;
-}
-
 static Guess guess_operand(const Candidate *candidate, const IrValue *operand) {
     if (operand->op == IR_CONST) return (Guess){.bits = operand->imm, .is_known = true};
     return is_inside(candidate, operand) ? candidate->guesses[operand->id] : (Guess){0};
@@ -116,6 +98,7 @@ static bool leaves_loop(const Candidate *candidate, const IrValue *value) {
 // How often the header runs at most, or 0 if that is unknown or too often.
 static uint32_t count_iterations(Candidate *candidate) {
     candidate->indexes_alloc = candidate->folds_access = false;
+    VEC_EACH (value, candidate->values) candidate->guesses[(*value)->id] = (Guess){0};
     for (uint32_t count = 1; count <= MOST_ITERATIONS; count++) {
         if ((count - 1) * candidate->values.count > LARGEST_UNROLLED_FOR_ALLOC) break;
         enter_iteration(candidate, count == 1 ? ir_preheader(candidate->loop) : candidate->loop->latches.items[0]);
@@ -133,7 +116,7 @@ static uint32_t count_iterations(Candidate *candidate) {
 }
 
 static bool is_repeated(const Candidate *candidate, const IrValue *value) {
-    if (value->op != IR_CHECK && value->op != IR_LOAD && !ir_has_property(value, IR_PARTIAL)) return false;
+    if (value->op != IR_LOAD && !ir_has_property(value, IR_PARTIAL)) return false;
     for (uint32_t i = 0; i < value->operand_count; i++)
         if (is_inside(candidate, ir_operand(value, i))) return false;
     if (!runs_every_time(candidate, value)) return false;
@@ -166,18 +149,20 @@ bool ir_unroll_loops(IrFunction *function, bool may_peel, uint32_t *budget) {
     IrAliases aliases = may_peel ? ir_find_aliases(function, &scratch) : (IrAliases){0};
     Candidate candidate = {
         .nest = &nest, .aliases = &aliases, .guesses = ARENA_ARRAY(&scratch, Guess, function->value_count)};
-    uint32_t *counts = ARENA_ARRAY(&scratch, uint32_t, nest.loops.count);
+    IrLoopCopies *copies = ARENA_ARRAY(&scratch, IrLoopCopies, nest.loops.count);
     uint32_t last_chosen = UINT32_MAX;
     for (uint32_t index = nest.loops.count; index-- > 0;) {
         candidate.loop = nest.loops.items[index];
-        if (last_chosen < candidate.loop->end || !list_values(&candidate, &scratch)) continue;
+        if (last_chosen < candidate.loop->end ||
+            !ir_list_copyable_values(candidate.loop, LARGEST_BODY, &candidate.values, &scratch))
+            continue;
         uint32_t count = choose_count(&candidate, may_peel);
         if (count == 0 || count * candidate.values.count > *budget) continue;
         *budget -= count * candidate.values.count;
-        counts[index] = count;
+        copies[index].peeled = count;
         last_chosen = index;
     }
-    if (last_chosen != UINT32_MAX) ir_peel_loops(&nest, counts, &scratch);
+    if (last_chosen != UINT32_MAX) ir_copy_loops(&nest, copies, &scratch);
     arena_free(&scratch);
     return last_chosen != UINT32_MAX;
 }

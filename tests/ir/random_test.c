@@ -101,15 +101,17 @@ static void inline_calls(Trial *trial, bool simplify_callees) {
 
 static bool unroll_loops(IrFunction *function) { return ir_unroll_loops(function, true, &(uint32_t){2000}); }
 
+static bool version_loops(IrFunction *function) { return ir_version_loops(function, &(uint32_t){2000}); }
+
 static void take_random_step(Trial *trial, uint64_t *state) {
     static const struct {
         const char *name;
         bool (*run)(IrFunction *);
-    } passes[] = {{"promote", ir_promote_memory},       {"fold", ir_fold_values},
-                  {"control", ir_simplify_control},     {"number", ir_number_values},
-                  {"dead", ir_remove_dead_values},      {"forward", ir_forward_loads},
-                  {"intervals", ir_apply_intervals},    {"hoist", ir_hoist_invariants},
-                  {"dead loops", ir_remove_dead_loops}, {"unroll", unroll_loops}};
+    } passes[] = {
+        {"promote", ir_promote_memory},    {"fold", ir_fold_values},        {"control", ir_simplify_control},
+        {"number", ir_number_values},      {"dead", ir_remove_dead_values}, {"forward", ir_forward_loads},
+        {"intervals", ir_apply_intervals}, {"hoist", ir_hoist_invariants},  {"dead loops", ir_remove_dead_loops},
+        {"unroll", unroll_loops},          {"version", version_loops}};
     size_t choice = random_program_next(state) % COUNT_OF(passes);
     if (passes[choice].run(trial->function)) expect_same(trial, passes[choice].name);
 }

@@ -58,12 +58,29 @@ static IrValue *load_counter(RandomProgram *program) {
     return ir_emit_load(&program->builder, IR_I32, program->counters[level], 4);
 }
 
+// Arithmetic on counters, as indices in loops have it.
+static IrValue *counted_index(RandomProgram *program, uint32_t depth) {
+    static const IrOp operations[] = {IR_ADD, IR_ADD,  IR_SUB,  IR_MUL,  IR_SMIN, IR_SMAX,
+                                      IR_SHL, IR_ASHR, IR_LSHR, IR_SDIV, IR_SREM, IR_UDIV};
+    if (depth == 0) return load_counter(program);
+    IrOp op = PICK(program, operations);
+    IrValue *pair[2] = {counted_index(program, depth - 1),
+                        constant(program, IR_I32, 1 + random_program_below(program, 3))};
+    uint32_t choice = random_program_below(program, 8);
+    if ((op >= IR_UDIV && op <= IR_SREM) || (op >= IR_SHL && op <= IR_ASHR))
+        return random_program_emit(program, op, IR_I32, pair[0], pair[1]);
+    if (choice < 2) pair[1] = load_counter(program);
+    if (choice == 2) pair[1] = constant(program, IR_I32, random_program_bits(program->state, IR_I32));
+    if (choice > 5) pair[1] = ir_parameter(program->builder.function, 3);
+    return random_program_emit(program, op, IR_I32, pair[choice % 2], pair[1 - choice % 2]);
+}
+
 static IrValue *element_address(RandomProgram *program, IrValue *base, uint32_t size, uint32_t depth) {
     uint32_t length = RANDOM_BUFFER_SIZE / size;
-    IrValue *index = program->loop_depth && random_program_below(program, 2)
-                         ? load_counter(program)
-                         : random_program_value(program, IR_I32, depth);
-    if (random_program_below(program, 3))
+    IrValue *index = program->loop_depth ? counted_index(program, random_program_below(program, 4)) : NULL;
+    bool is_counted = index && random_program_below(program, 4);
+    if (!is_counted) index = random_program_value(program, IR_I32, depth);
+    if (!is_counted && random_program_below(program, 8))
         index = random_program_emit(program, IR_AND, IR_I32, index, constant(program, IR_I32, length - 1));
     IrValue *holds = random_program_emit(program, IR_ULT, IR_BOOL, index, constant(program, IR_I32, length));
     ir_emit_check(random_program_locate(program), holds, 0);
@@ -75,7 +92,8 @@ static IrValue *element_address(RandomProgram *program, IrValue *base, uint32_t 
 IrValue *random_program_address(RandomProgram *program, uint32_t size, uint32_t depth) {
     uint32_t choice = random_program_below(program, 16);
     IrValue *buffer = ir_parameter(program->builder.function, choice % 2);
-    if (choice < 3) return element_address(program, choice == 2 ? program->array : buffer, size, depth);
+    if (choice < (program->loop_depth ? 6 : 3))
+        return element_address(program, choice == 2 ? program->array : buffer, size, depth);
     IrValue *base = choice < 6 ? buffer : PICK(program, program->variables);
     if (choice == 6) base = ir_emit_load(&program->builder, IR_PTR, program->pointer, 8);
     bool overlaps = base == program->variables[0] && random_program_below(program, 2);
