@@ -10,8 +10,9 @@ internal static class KernelReader
     // Each such parameter doubles the overloads.
     private const int MostInferringParameters = 4;
 
-    private static readonly SymbolDisplayFormat TypeFormat = SymbolDisplayFormat.FullyQualifiedFormat
-        .AddMiscellaneousOptions(SymbolDisplayMiscellaneousOptions.IncludeNullableReferenceTypeModifier);
+    private static readonly SymbolDisplayFormat TypeFormat =
+        SymbolDisplayFormat.FullyQualifiedFormat.AddMiscellaneousOptions(
+            SymbolDisplayMiscellaneousOptions.IncludeNullableReferenceTypeModifier);
 
     public static Declaration Read(IMethodSymbol method, AttributeData attribute)
     {
@@ -21,8 +22,15 @@ internal static class KernelReader
         }
 
         int rank = attribute.NamedArguments.FirstOrDefault(argument => argument.Key == "Rank").Value.Value as int? ?? 1;
-        List<INamedTypeSymbol> classes = [.. KernelRules.Scopes(method.ContainingType).Cast<INamedTypeSymbol>().Reverse()];
-        List<ITypeParameterSymbol> typeParameters = [.. classes.SelectMany(type => type.TypeParameters), .. method.TypeParameters];
+        List<INamedTypeSymbol> classes =
+        [
+            .. KernelRules.Scopes(method.ContainingType).Cast<INamedTypeSymbol>().Reverse(),
+        ];
+        List<ITypeParameterSymbol> typeParameters =
+        [
+            .. classes.SelectMany(type => type.TypeParameters),
+            .. method.TypeParameters,
+        ];
         if (KernelRules.Check(method, rank, typeParameters) is { } problem)
         {
             return new Declaration(null, problem);
@@ -30,7 +38,9 @@ internal static class KernelReader
 
         INamespaceSymbol space = method.ContainingNamespace;
         string prefix = space.IsGlobalNamespace ? "global::" : space.ToDisplayString(TypeFormat) + ".";
-        string typeArguments = method.IsGenericMethod ? $"<{string.Join(", ", method.TypeParameters.Select(Text))}>" : "";
+        string typeArguments = method.IsGenericMethod
+            ? $"<{string.Join(", ", method.TypeParameters.Select(Text))}>"
+            : "";
         var kernel = new Kernel(
             space.IsGlobalNamespace ? "" : space.ToDisplayString(),
             new(classes.Select(type => type.Name)),
@@ -45,11 +55,15 @@ internal static class KernelReader
     }
 
     public static string Escape(string name) =>
-        SyntaxFacts.GetKeywordKind(name) == SyntaxKind.None && SyntaxFacts.GetContextualKeywordKind(name) == SyntaxKind.None ? name : "@" + name;
+        SyntaxFacts.GetKeywordKind(name) == SyntaxKind.None
+        && SyntaxFacts.GetContextualKeywordKind(name) == SyntaxKind.None
+            ? name
+            : "@" + name;
 
     private static string Text(ITypeSymbol type) => type.ToDisplayString(TypeFormat);
 
-    private static string Unbound(INamedTypeSymbol type) => Escape(type.Name) + (type.Arity > 0 ? $"<{new string(',', type.Arity - 1)}>" : "");
+    private static string Unbound(INamedTypeSymbol type) =>
+        Escape(type.Name) + (type.Arity > 0 ? $"<{new string(',', type.Arity - 1)}>" : "");
 
     private static IEnumerable<Parameter> ReadParameters(IMethodSymbol method, int rank)
     {
@@ -57,10 +71,13 @@ internal static class KernelReader
         int inferring = 0;
         foreach (IParameterSymbol parameter in method.Parameters)
         {
-            (ParameterKind kind, ITypeSymbol? element) = parameter.Ordinal < rank ? (ParameterKind.Index, null) : Classify(parameter.Type);
+            (ParameterKind kind, ITypeSymbol? element) =
+                parameter.Ordinal < rank ? (ParameterKind.Index, null) : Classify(parameter.Type);
             List<string> mentioned = element is null ? [] : [.. TypeParametersIn(element)];
-            bool takesBuffer = element is not null && (element.IsUnmanagedType || (!element.IsReferenceType && mentioned.Count > 0));
-            bool infersTypes = takesBuffer && !inferred.IsSupersetOf(mentioned) && inferring++ < MostInferringParameters;
+            bool takesBuffer =
+                element is not null && (element.IsUnmanagedType || (!element.IsReferenceType && mentioned.Count > 0));
+            bool infersTypes =
+                takesBuffer && !inferred.IsSupersetOf(mentioned) && inferring++ < MostInferringParameters;
             inferred.UnionWith(mentioned);
             yield return new Parameter(
                 Escape(parameter.Name),
@@ -75,21 +92,27 @@ internal static class KernelReader
         }
     }
 
-    private static (ParameterKind Kind, ITypeSymbol? Element) Classify(ITypeSymbol type) => type switch
-    {
-        IArrayTypeSymbol { IsSZArray: true } array => (ParameterKind.Array, array.ElementType),
-        INamedTypeSymbol { Arity: 1, IsRefLikeType: true, Name: "Span" or "ReadOnlySpan" } span when span.ContainingSymbol.ToDisplayString() == "System" =>
-            (span.Name == "Span" ? ParameterKind.Span : ParameterKind.ReadOnlySpan, span.TypeArguments[0]),
-        _ => (ParameterKind.Value, null),
-    };
+    private static (ParameterKind Kind, ITypeSymbol? Element) Classify(ITypeSymbol type) =>
+        type switch
+        {
+            IArrayTypeSymbol { IsSZArray: true } array => (ParameterKind.Array, array.ElementType),
+            INamedTypeSymbol { Arity: 1, IsRefLikeType: true, Name: "Span" or "ReadOnlySpan" } span
+                when span.ContainingSymbol.ToDisplayString() == "System" => (
+                span.Name == "Span" ? ParameterKind.Span : ParameterKind.ReadOnlySpan,
+                span.TypeArguments[0]),
+            _ => (ParameterKind.Value, null),
+        };
 
-    private static IEnumerable<string> TypeParametersIn(ITypeSymbol? type) => type switch
-    {
-        ITypeParameterSymbol parameter => [parameter.Name],
-        IArrayTypeSymbol array => TypeParametersIn(array.ElementType),
-        INamedTypeSymbol named => named.TypeArguments.SelectMany(TypeParametersIn).Concat(TypeParametersIn(named.ContainingType)),
-        _ => [],
-    };
+    private static IEnumerable<string> TypeParametersIn(ITypeSymbol? type) =>
+        type switch
+        {
+            ITypeParameterSymbol parameter => [parameter.Name],
+            IArrayTypeSymbol array => TypeParametersIn(array.ElementType),
+            INamedTypeSymbol named => named
+                .TypeArguments.SelectMany(TypeParametersIn)
+                .Concat(TypeParametersIn(named.ContainingType)),
+            _ => [],
+        };
 
     private static string ConstraintsOf(ITypeParameterSymbol parameter)
     {
@@ -97,7 +120,10 @@ internal static class KernelReader
         {
             { HasUnmanagedTypeConstraint: true } => "unmanaged",
             { HasValueTypeConstraint: true } => "struct",
-            { HasReferenceTypeConstraint: true, ReferenceTypeConstraintNullableAnnotation: NullableAnnotation.Annotated } => "class?",
+            {
+                HasReferenceTypeConstraint: true,
+                ReferenceTypeConstraintNullableAnnotation: NullableAnnotation.Annotated
+            } => "class?",
             { HasReferenceTypeConstraint: true } => "class",
             { HasNotNullConstraint: true } => "notnull",
             _ => null,
@@ -115,7 +141,8 @@ internal static class KernelReader
 
     private static string DefaultOf(IParameterSymbol parameter)
     {
-        ITypeSymbol type = parameter.Type is INamedTypeSymbol { OriginalDefinition.SpecialType: SpecialType.System_Nullable_T } nullable
+        ITypeSymbol type = parameter.Type
+            is INamedTypeSymbol { OriginalDefinition.SpecialType: SpecialType.System_Nullable_T } nullable
             ? nullable.TypeArguments[0]
             : parameter.Type;
         return parameter.ExplicitDefaultValue switch
@@ -124,16 +151,19 @@ internal static class KernelReader
             float value => $"(float)({Literal(value)})",
             double value => Literal(value),
             decimal value => value.ToString(CultureInfo.InvariantCulture) + "m",
-            object value => $"({Text(type)})({SymbolDisplay.FormatPrimitive(value, quoteStrings: true, useHexadecimalNumbers: false)})",
+            object value =>
+                $"({Text(type)})({SymbolDisplay.FormatPrimitive(value, quoteStrings: true, useHexadecimalNumbers: false)})"
+                    + $"({Text(type)})({SymbolDisplay.FormatPrimitive(value, quoteStrings: true, useHexadecimalNumbers: false)})",
         };
     }
 
-    private static string Literal(double value) => value switch
-    {
-        double.NaN => "double.NaN",
-        double.PositiveInfinity => "double.PositiveInfinity",
-        double.NegativeInfinity => "double.NegativeInfinity",
-        0 => 1 / value < 0 ? "-0d" : "0d",
-        _ => value.ToString("G17", CultureInfo.InvariantCulture) + "d",
-    };
+    private static string Literal(double value) =>
+        value switch
+        {
+            double.NaN => "double.NaN",
+            double.PositiveInfinity => "double.PositiveInfinity",
+            double.NegativeInfinity => "double.NegativeInfinity",
+            0 => 1 / value < 0 ? "-0d" : "0d",
+            _ => value.ToString("G17", CultureInfo.InvariantCulture) + "d",
+        };
 }

@@ -21,27 +21,40 @@ public sealed class LauncherGenerator : IIncrementalGenerator
             declarations.Where(static declaration => declaration.Problem is not null),
             static (output, declaration) => output.ReportDiagnostic(declaration.Problem!));
         context.RegisterSourceOutput(
-            declarations.Select(static (declaration, _) => declaration.Kernel).Where(static kernel => kernel is not null).Collect(),
+            declarations
+                .Select(static (declaration, _) => declaration.Kernel)
+                .Where(static kernel => kernel is not null)
+                .Collect(),
             static (output, kernels) => WriteClasses(output, kernels!));
     }
 
     private static void WriteClasses(SourceProductionContext output, ImmutableArray<Kernel> kernels)
     {
-        // Extension methods stand in top-level classes, so nested classes of one name are told apart by their outer ones.
+        // Extension methods stand in top-level classes, so nested classes of one name are told apart by their outer
+        // ones.
         var namesakes = kernels.GroupBy(kernel => (kernel.Namespace, kernel.ClassPath.Last()));
         var classes = namesakes
             .SelectMany(group =>
             {
                 bool isUnique = group.All(kernel => kernel.ClassPath.Equals(group.First().ClassPath));
-                return group.Select(kernel => (Kernel: kernel, Class: (isUnique ? kernel.ClassPath.Last() : string.Concat(kernel.ClassPath)) + "Gpu"));
+                return group.Select(kernel =>
+                    (
+                        Kernel: kernel,
+                        Class: (isUnique ? kernel.ClassPath.Last() : string.Concat(kernel.ClassPath)) + "Gpu"));
             })
             .GroupBy(launcher => (launcher.Kernel.Namespace, launcher.Class), launcher => launcher.Kernel);
 
         var fileNames = new HashSet<string>(StringComparer.OrdinalIgnoreCase);
         foreach (IGrouping<(string Namespace, string Class), Kernel> group in classes)
         {
-            string fileName = new([.. $"{group.Key.Namespace}.{group.Key.Class}".TrimStart('.').Select(letter => char.IsLetterOrDigit(letter) || letter == '.' ? letter : '_')]);
-            output.AddSource(Names.Claim(fileNames, fileName) + ".g.cs", WriteClass(group.Key.Namespace, group.Key.Class, [.. group]));
+            string fileName = new([
+                .. $"{group.Key.Namespace}.{group.Key.Class}"
+                    .TrimStart('.')
+                    .Select(letter => char.IsLetterOrDigit(letter) || letter == '.' ? letter : '_'),
+            ]);
+            output.AddSource(
+                Names.Claim(fileNames, fileName) + ".g.cs",
+                WriteClass(group.Key.Namespace, group.Key.Class, [.. group]));
         }
     }
 
@@ -54,9 +67,18 @@ public sealed class LauncherGenerator : IIncrementalGenerator
         }
 
         text.Append("/// <summary>Launches kernels on a <see cref=\"global::Cil2Spv.GpuDevice\"/>.</summary>\n");
-        text.Append($"{(kernels.Exists(kernel => kernel.IsPublic) ? "public" : "internal")} static partial class {name}\n{{");
-        HashSet<string> members = [name, .. kernels.SelectMany(Names.UsedBy)], signatures = [];
-        List<LauncherWriter> writers = [.. kernels.Select(kernel => new LauncherWriter(text, kernel, Names.Claim(members, kernel.Name + "Call"), signatures))];
+        text.Append(
+            $"{(kernels.Exists(kernel => kernel.IsPublic) ? "public" : "internal")} static partial class {name}\n{{");
+        HashSet<string> members = [name, .. kernels.SelectMany(Names.UsedBy)],
+            signatures = [];
+        List<LauncherWriter> writers =
+        [
+            .. kernels.Select(kernel => new LauncherWriter(
+                text,
+                kernel,
+                Names.Claim(members, kernel.Name + "Call"),
+                signatures)),
+        ];
 
         // Where two kernels would give the same overload, the one that declares it so keeps it.
         writers.ForEach(writer => writer.WriteDeclaredOverload());

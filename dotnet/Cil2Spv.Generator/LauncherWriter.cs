@@ -6,9 +6,10 @@ using Microsoft.CodeAnalysis.CSharp;
 namespace Cil2Spv.Generator;
 
 /// <summary>
-/// Writes one kernel's launchers. One overload has the kernel's own parameters. In the others each span or array becomes
-/// a struct that converts from buffers too, except where a type argument is inferred: there an overload takes each form.
-/// All of them fill a ref struct, which the library reads in place and which runs the kernel on the CPU devices.
+/// Writes one kernel's launchers. One overload has the kernel's own parameters. In the others each span or array
+/// becomes a struct that converts from buffers too, except where a type argument is inferred: there an overload takes
+/// each form. All of them fill a ref struct, which the library reads in place and which runs the kernel on the CPU
+/// devices.
 /// </summary>
 internal sealed class LauncherWriter
 {
@@ -16,10 +17,18 @@ internal sealed class LauncherWriter
 
     private readonly StringBuilder text;
     private readonly Kernel kernel;
-    private readonly HashSet<string> signatures, taken;
-    private readonly List<Parameter> indices, arguments;
-    private readonly string callName, typeArguments, constraints;
-    private readonly string device, call, method, signature, launch;
+    private readonly HashSet<string> signatures,
+        taken;
+    private readonly List<Parameter> indices,
+        arguments;
+    private readonly string callName,
+        typeArguments,
+        constraints;
+    private readonly string device,
+        call,
+        method,
+        signature,
+        launch;
     private readonly List<string> fields;
 
     public LauncherWriter(StringBuilder text, Kernel kernel, string callName, HashSet<string> signatures)
@@ -33,7 +42,12 @@ internal sealed class LauncherWriter
         typeArguments = kernel.TypeParameters.Count > 0 ? $"<{string.Join(", ", kernel.TypeParameters)}>" : "";
         constraints = string.Concat(kernel.Constraints.Select(clause => " " + clause));
         taken = [callName, .. Names.UsedBy(kernel)];
-        (device, call, method, signature, launch) = (Fresh("device"), Fresh("call"), Fresh("Method"), Fresh("Signature"), Fresh("Launch"));
+        (device, call, method, signature, launch) = (
+            Fresh("device"),
+            Fresh("call"),
+            Fresh("Method"),
+            Fresh("Signature"),
+            Fresh("Launch"));
         fields = [.. arguments.Select((_, position) => Fresh($"Argument{position}"))];
     }
 
@@ -43,7 +57,10 @@ internal sealed class LauncherWriter
 
     public void WriteBufferOverloads()
     {
-        IEnumerable<List<string>> overloads = [[]];
+        IEnumerable<List<string>> overloads =
+        [
+            [],
+        ];
         foreach (Parameter parameter in kernel.Parameters)
         {
             string[] forms = parameter.InfersTypes
@@ -61,26 +78,43 @@ internal sealed class LauncherWriter
     public void WriteCall()
     {
         string[] axes = [Fresh("z"), Fresh("y"), Fresh("x")];
-        string start = Fresh("start"), stop = Fresh("stop"), current = Fresh("current");
-        string ownParameters = string.Join(", ", kernel.Parameters.Select(parameter => $"{Modifier(parameter)}{parameter.Type} {parameter.Name}"));
+        string start = Fresh("start"),
+            stop = Fresh("stop"),
+            current = Fresh("current");
+        string ownParameters = string.Join(
+            ", ",
+            kernel.Parameters.Select(parameter => $"{Modifier(parameter)}{parameter.Type} {parameter.Name}"));
         string places = string.Join(", ", fields.Select(field => $"{Services}.KernelArgument.Of(ref {field})"));
-        IEnumerable<string> passed = indices.Select((index, position) => $"({index.Type}){axes[3 - indices.Count + position]}")
+        IEnumerable<string> passed = indices
+            .Select((index, position) => $"({index.Type}){axes[3 - indices.Count + position]}")
             .Concat(arguments.Select(argument => (argument.RefKind == RefKind.None ? "" : "in ") + argument.Name));
 
-        text.Append($$"""
+        text.Append(
+            $$"""
 
                 private ref struct {{CallType}} : {{Services}}.IKernelCall{{constraints}}
                 {
                     public delegate void {{signature}}({{ownParameters}});
 
                     public static {{Services}}.KernelMethod? {{method}};
-            {{string.Concat(arguments.Select((argument, position) => $"        public {FieldType(argument)} {fields[position]};\n"))}}
-                    public void {{launch}}(global::Cil2Spv.GpuDevice {{device}}, long {{axes[0]}}, long {{axes[1]}}, long {{axes[2]}}) =>
-                        {{method}}.Launch({{device}}, {{string.Join(", ", axes)}}, ref this, stackalloc {{Services}}.KernelArgument[] { {{places}} });
+            {{string.Concat(
+                arguments.Select((argument, position) => $"        public {FieldType(argument)} {fields[position]};\n")
+            )}}
+                    public void {{launch}}(global::Cil2Spv.GpuDevice {{device}}, long {{axes[0]}}, long {{axes[
+                1
+            ]}}, long {{axes[2]}}) =>
+                        {{method}}.Launch({{device}}, {{string.Join(
+                ", ",
+                axes
+            )}}, ref this, stackalloc {{Services}}.KernelArgument[] { {{places}} });
 
-                    void {{Services}}.IKernelCall.Run(long {{axes[0]}}, long {{axes[1]}}, long {{start}}, long {{stop}}, ref long {{current}})
+                    void {{Services}}.IKernelCall.Run(long {{axes[0]}}, long {{axes[
+                1
+            ]}}, long {{start}}, long {{stop}}, ref long {{current}})
                     {
-            {{string.Concat(arguments.Select(LocalFor))}}            for (long {{axes[2]}} = {{start}}; {{axes[2]}} < {{stop}}; {{axes[2]}}++)
+            {{string.Concat(arguments.Select(LocalFor))}}            for (long {{axes[2]}} = {{start}}; {{axes[
+                2
+            ]}} < {{stop}}; {{axes[2]}}++)
                         {
                             {{current}} = {{axes[2]}};
                             {{kernel.MethodReference}}({{string.Join(", ", passed)}});
@@ -88,18 +122,22 @@ internal sealed class LauncherWriter
                     }
                 }
 
-            """);
+            """
+        );
     }
 
-    private static string Modifier(Parameter parameter) => parameter.RefKind switch
-    {
-        RefKind.None => "",
-        RefKind.In => "in ",
-        _ => "ref readonly ",
-    };
+    private static string Modifier(Parameter parameter) =>
+        parameter.RefKind switch
+        {
+            RefKind.None => "",
+            RefKind.In => "in ",
+            _ => "ref readonly ",
+        };
 
     private static string FieldType(Parameter parameter) =>
-        parameter.Kind is ParameterKind.Index or ParameterKind.Value ? parameter.Type : $"{Services}.{parameter.Kind}OrBuffer<{parameter.ElementType}>";
+        parameter.Kind is ParameterKind.Index or ParameterKind.Value
+            ? parameter.Type
+            : $"{Services}.{parameter.Kind}OrBuffer<{parameter.ElementType}>";
 
     private string Fresh(string wish) => Names.Claim(taken, wish);
 
@@ -110,7 +148,8 @@ internal sealed class LauncherWriter
     private string Identity(List<string> types)
     {
         List<string> names = [.. kernel.TypeParameters];
-        string list = Regex.Replace(string.Join(",", types), @"(?<![\w.:@])@?\w+", word => names.IndexOf(word.Value) is >= 0 and int number ? $"!{number}" : word.Value);
+        string list = Regex.Replace(string.Join(",", types), @"(?<![\w.:@])@?\w+", word =>
+            names.IndexOf(word.Value) is >= 0 and int number ? $"!{number}" : word.Value);
         return $"{kernel.Name}`{names.Count}({list})";
     }
 
@@ -121,26 +160,41 @@ internal sealed class LauncherWriter
             return;
         }
 
-        IEnumerable<string> parameters = kernel.Parameters.Select((parameter, position) =>
-            $"{(parameter.IsDelegate ? "[global::Cil2Spv.GpuKernel] " : "")}{types[position]} {parameter.Name}"
-            + (parameter.DefaultValue is null ? "" : $" = {parameter.DefaultValue}"));
-        IEnumerable<string> extents = Enumerable.Repeat("1", 3 - indices.Count).Concat(indices.Select(index => index.Name));
-        string values = string.Join(", ", arguments.Select((argument, position) => $"{fields[position]} = {argument.Name}"));
+        IEnumerable<string> parameters = kernel.Parameters.Select(
+            (parameter, position) =>
+                $"{(parameter.IsDelegate ? "[global::Cil2Spv.GpuKernel] " : "")}{types[position]} {parameter.Name}"
+                + (parameter.DefaultValue is null ? "" : $" = {parameter.DefaultValue}"));
+        IEnumerable<string> extents = Enumerable
+            .Repeat("1", 3 - indices.Count)
+            .Concat(indices.Select(index => index.Name));
+        string values = string.Join(
+            ", ",
+            arguments.Select((argument, position) => $"{fields[position]} = {argument.Name}"));
 
-        text.Append($$"""
+        text.Append(
+            $$"""
 
                 /// <summary>
-                /// Launches the kernel <c>{{kernel.Name}}</c>, with an extent in place of each index. A launch that touches host
-                /// memory has finished when it returns; one that uses only buffers and values is queued.
+                /// Launches the kernel <c>{{kernel.Name}}</c>, with an extent in place of each index. A launch that
+                /// touches host memory has finished when it returns; one that uses only buffers and values is queued.
                 /// </summary>
-                [{{Services}}.GpuLauncher(typeof({{kernel.UnboundClassType}}), {{SymbolDisplay.FormatLiteral(kernel.Name, quote: true)}})]
-                {{(kernel.IsPublic ? "public" : "internal")}} static void {{KernelReader.Escape(kernel.Name)}}{{typeArguments}}(this global::Cil2Spv.GpuDevice {{device}}, {{string.Join(", ", parameters)}}){{constraints}}
+                [{{Services}}.GpuLauncher(typeof({{kernel.UnboundClassType}}), {{SymbolDisplay.FormatLiteral(
+                kernel.Name,
+                quote: true
+            )}})]
+                {{(kernel.IsPublic ? "public" : "internal")}} static void {{KernelReader.Escape(
+                kernel.Name
+            )}}{{typeArguments}}(this global::Cil2Spv.GpuDevice {{device}}, {{string.Join(
+                ", ",
+                parameters
+            )}}){{constraints}}
                 {
                     {{CallType}}.{{method}} ??= {{Services}}.KernelMethod.Of(new {{CallType}}.{{signature}}({{kernel.MethodReference}}));
                     {{CallType}} {{call}} = new() { {{values}} };
                     {{call}}.{{launch}}({{device}}, {{string.Join(", ", extents)}});
                 }
 
-            """);
+            """
+        );
     }
 }

@@ -5,7 +5,10 @@ internal static class Names
 {
     /// <summary>The user's names that are in scope inside a kernel's launchers.</summary>
     public static IEnumerable<string> UsedBy(Kernel kernel) =>
-        kernel.TypeParameters.Concat(kernel.Parameters.Select(parameter => parameter.Name)).Append(kernel.Name).Select(name => name.TrimStart('@'));
+        kernel
+            .TypeParameters.Concat(kernel.Parameters.Select(parameter => parameter.Name))
+            .Append(kernel.Name)
+            .Select(name => name.TrimStart('@'));
 
     /// <summary>Adds and returns <paramref name="wish"/>, with a number after it if it is taken.</summary>
     public static string Claim(HashSet<string> taken, string wish)

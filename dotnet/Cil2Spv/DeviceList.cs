@@ -11,7 +11,9 @@ internal static class DeviceList
     private static readonly Lock Gate = new();
     private static VulkanDevice[]? vulkan;
     private static IReadOnlyList<GpuDevice>? readOnlyVulkan;
-    private static GpuDevice? defaultDevice, allGpus, everything;
+    private static GpuDevice? defaultDevice,
+        allGpus,
+        everything;
 
     public static GpuDevice Default => defaultDevice ??= Choose(Environment.GetEnvironmentVariable(Variable));
 
@@ -48,7 +50,9 @@ internal static class DeviceList
             return devices.Length > 0 && devices[0].IsHardware ? devices[0] : Gpu.Cpu;
         }
 
-        return devices.Length > 0 && wish.Equals("vulkan", StringComparison.OrdinalIgnoreCase) ? devices[0] : Match(wish, devices);
+        return devices.Length > 0 && wish.Equals("vulkan", StringComparison.OrdinalIgnoreCase)
+            ? devices[0]
+            : Match(wish, devices);
     }
 
     private static VulkanDevice Match(string wish, VulkanDevice[] devices)
@@ -60,17 +64,20 @@ internal static class DeviceList
             return devices[index];
         }
 
-        VulkanDevice? named = isNumber && wish.Length == 1
-            ? null
-            : Array.Find(devices, device => device.Name.Contains(wish, StringComparison.OrdinalIgnoreCase));
+        VulkanDevice? named =
+            isNumber && wish.Length == 1
+                ? null
+                : Array.Find(devices, device => device.Name.Contains(wish, StringComparison.OrdinalIgnoreCase));
         if (named is not null)
         {
             return named;
         }
 
-        string list = devices.Length == 0
-            ? "There is no Vulkan device"
-            : "The Vulkan devices are " + string.Join(", ", devices.Select((device, number) => $"{number}: {device.Name}"));
+        string list =
+            devices.Length == 0
+                ? "There is no Vulkan device"
+                : "The Vulkan devices are "
+                    + string.Join(", ", devices.Select((device, number) => $"{number}: {device.Name}"));
         throw new GpuException($"{Variable} is \"{wish}\", which matches no device. {list}; \"cpu\" selects the CPU.");
     }
 }

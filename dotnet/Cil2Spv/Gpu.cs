@@ -6,7 +6,9 @@ namespace Cil2Spv;
 /// <summary>The machine's devices, and parallel loops on the default one.</summary>
 public static class Gpu
 {
-    /// <summary>The device that <c>CIL2SPV_DEVICE</c> names, else the best hardware GPU, else <see cref="Cpu"/>.</summary>
+    /// <summary>
+    /// The device that <c>CIL2SPV_DEVICE</c> names, else the best hardware GPU, else <see cref="Cpu"/>.
+    /// </summary>
     /// <exception cref="GpuException"><c>CIL2SPV_DEVICE</c> matches no device.</exception>
     public static GpuDevice Default => DeviceList.Default;
 
@@ -42,18 +44,34 @@ public static class Gpu
     public static void For(long from, long to, [GpuKernel] Action<long> body) => Default.For(from, to, body);
 
     /// <inheritdoc cref="GpuDevice.For(int, int, Action{int}, IProgress{double}, CancellationToken)"/>
-    public static void For(int from, int to, [GpuKernel] Action<int> body, IProgress<double>? progress, CancellationToken cancel = default) =>
+    public static void For(
+        int from,
+        int to,
+        [GpuKernel] Action<int> body,
+        IProgress<double>? progress,
+        CancellationToken cancel = default) =>
         Default.For(from, to, body, progress, cancel);
 
     /// <inheritdoc cref="GpuDevice.For(long, long, Action{long}, IProgress{double}, CancellationToken)"/>
-    public static void For(long from, long to, [GpuKernel] Action<long> body, IProgress<double>? progress, CancellationToken cancel = default) =>
+    public static void For(
+        long from,
+        long to,
+        [GpuKernel] Action<long> body,
+        IProgress<double>? progress,
+        CancellationToken cancel = default) =>
         Default.For(from, to, body, progress, cancel);
 
     /// <inheritdoc cref="GpuDevice.For2D(int, int, Action{int, int})"/>
-    public static void For2D(int rows, int columns, [GpuKernel] Action<int, int> body) => Default.For2D(rows, columns, body);
+    public static void For2D(int rows, int columns, [GpuKernel] Action<int, int> body) =>
+        Default.For2D(rows, columns, body);
 
     /// <inheritdoc cref="GpuDevice.For2D(int, int, Action{int, int}, IProgress{double}, CancellationToken)"/>
-    public static void For2D(int rows, int columns, [GpuKernel] Action<int, int> body, IProgress<double>? progress, CancellationToken cancel = default) =>
+    public static void For2D(
+        int rows,
+        int columns,
+        [GpuKernel] Action<int, int> body,
+        IProgress<double>? progress,
+        CancellationToken cancel = default) =>
         Default.For2D(rows, columns, body, progress, cancel);
 
     /// <inheritdoc cref="GpuDevice.For3D(int, int, int, Action{int, int, int})"/>
@@ -62,7 +80,12 @@ public static class Gpu
 
     /// <inheritdoc cref="GpuDevice.For3D(int, int, int, Action{int, int, int}, IProgress{double}, CancellationToken)"/>
     public static void For3D(
-        int depth, int rows, int columns, [GpuKernel] Action<int, int, int> body, IProgress<double>? progress, CancellationToken cancel = default) =>
+        int depth,
+        int rows,
+        int columns,
+        [GpuKernel] Action<int, int, int> body,
+        IProgress<double>? progress,
+        CancellationToken cancel = default) =>
         Default.For3D(depth, rows, columns, body, progress, cancel);
 
     /// <inheritdoc cref="GpuDevice.ForAsync(int, int, Action{int}, CancellationToken)"/>
@@ -70,14 +93,28 @@ public static class Gpu
         Default.ForAsync(from, to, body, cancel);
 
     /// <inheritdoc cref="GpuDevice.ForAsync(long, long, Action{long}, CancellationToken)"/>
-    public static Task ForAsync(long from, long to, [GpuKernel] Action<long> body, CancellationToken cancel = default) =>
+    public static Task ForAsync(
+        long from,
+        long to,
+        [GpuKernel] Action<long> body,
+        CancellationToken cancel = default) =>
         Default.ForAsync(from, to, body, cancel);
 
     /// <inheritdoc cref="GpuDevice.ForAsync(int, int, Action{int}, IProgress{double}, CancellationToken)"/>
-    public static Task ForAsync(int from, int to, [GpuKernel] Action<int> body, IProgress<double>? progress, CancellationToken cancel = default) =>
+    public static Task ForAsync(
+        int from,
+        int to,
+        [GpuKernel] Action<int> body,
+        IProgress<double>? progress,
+        CancellationToken cancel = default) =>
         Default.ForAsync(from, to, body, progress, cancel);
 
     /// <inheritdoc cref="GpuDevice.ForAsync(long, long, Action{long}, IProgress{double}, CancellationToken)"/>
-    public static Task ForAsync(long from, long to, [GpuKernel] Action<long> body, IProgress<double>? progress, CancellationToken cancel = default) =>
+    public static Task ForAsync(
+        long from,
+        long to,
+        [GpuKernel] Action<long> body,
+        IProgress<double>? progress,
+        CancellationToken cancel = default) =>
         Default.ForAsync(from, to, body, progress, cancel);
 }

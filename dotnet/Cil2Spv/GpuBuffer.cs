@@ -7,12 +7,11 @@ namespace Cil2Spv;
 /// Elements that stay on a device between launches. Copies take their place in the device's queue. A buffer that is
 /// never disposed is freed after a garbage collection.
 /// </summary>
-public sealed class GpuBuffer<T> : BufferView<T>, IDisposable where T : unmanaged
+public sealed class GpuBuffer<T> : BufferView<T>, IDisposable
+    where T : unmanaged
 {
     internal GpuBuffer(BufferStorage storage, long byteOffset, long length, bool ownsStorage)
-        : base(storage, byteOffset, length, ownsStorage)
-    {
-    }
+        : base(storage, byteOffset, length, ownsStorage) { }
 
     /// <summary>The device that holds the elements.</summary>
     public GpuDevice Device => Storage.Device;
@@ -42,10 +41,14 @@ public sealed class GpuBuffer<T> : BufferView<T>, IDisposable where T : unmanage
         }
     }
 
-    /// <summary>The elements, inside a kernel. The host can have them only of buffers of the CPU and shared buffers.</summary>
+    /// <summary>
+    /// The elements, inside a kernel. The host can have them only of buffers of the CPU and shared buffers.
+    /// </summary>
     public unsafe Span<T> AsSpan() => new(HostAddress, Length);
 
-    /// <summary>A view of some of the elements, with bounds of its own. Disposing it leaves this buffer alone.</summary>
+    /// <summary>
+    /// A view of some of the elements, with bounds of its own. Disposing it leaves this buffer alone.
+    /// </summary>
     public GpuBuffer<T> Slice(long start, long length)
     {
         ThrowIfDisposed();
@@ -64,7 +67,9 @@ public sealed class GpuBuffer<T> : BufferView<T>, IDisposable where T : unmanage
         return elements;
     }
 
-    /// <summary>Returns the elements as the launches queued so far leave them, without blocking a thread of the pool.</summary>
+    /// <summary>
+    /// Returns the elements as the launches queued so far leave them, without blocking a thread of the pool.
+    /// </summary>
     public Task<T[]> ToArrayAsync()
     {
         T[] elements = NewArray();
@@ -77,7 +82,9 @@ public sealed class GpuBuffer<T> : BufferView<T>, IDisposable where T : unmanage
         }
     }
 
-    /// <summary>Waits for the launches that use the buffer, and copies its elements to the start of <paramref name="to"/>.</summary>
+    /// <summary>
+    /// Waits for the launches that use the buffer, and copies its elements to the start of <paramref name="to"/>.
+    /// </summary>
     /// <exception cref="ArgumentException"><paramref name="to"/> is too short.</exception>
     public unsafe void CopyTo(Span<T> to)
     {
@@ -89,7 +96,9 @@ public sealed class GpuBuffer<T> : BufferView<T>, IDisposable where T : unmanage
         }
     }
 
-    /// <summary>Copies the elements to the start of <paramref name="to"/>, which may overlap them or be on another device.</summary>
+    /// <summary>
+    /// Copies the elements to the start of <paramref name="to"/>, which may overlap them or be on another device.
+    /// </summary>
     /// <exception cref="ArgumentException"><paramref name="to"/> is too short.</exception>
     public void CopyTo(GpuBuffer<T> to)
     {
@@ -100,7 +109,9 @@ public sealed class GpuBuffer<T> : BufferView<T>, IDisposable where T : unmanage
         CopyBytesTo(to, ByteCount);
     }
 
-    /// <summary>Replaces the first elements by <paramref name="from"/>, which is free for reuse when the call returns.</summary>
+    /// <summary>
+    /// Replaces the first elements by <paramref name="from"/>, which is free for reuse when the call returns.
+    /// </summary>
     /// <exception cref="ArgumentException"><paramref name="from"/> is too long.</exception>
     public unsafe void CopyFrom(ReadOnlySpan<T> from)
     {
@@ -112,7 +123,9 @@ public sealed class GpuBuffer<T> : BufferView<T>, IDisposable where T : unmanage
         }
     }
 
-    /// <summary>Frees the memory once the queued launches that use it have run. Its slices become unusable too.</summary>
+    /// <summary>
+    /// Frees the memory once the queued launches that use it have run. Its slices become unusable too.
+    /// </summary>
     public void Dispose() => Close();
 
     private T[] NewArray()
@@ -120,6 +133,7 @@ public sealed class GpuBuffer<T> : BufferView<T>, IDisposable where T : unmanage
         ThrowIfDisposed();
         return Count <= Array.MaxLength
             ? GC.AllocateUninitializedArray<T>((int)Count)
-            : throw new InvalidOperationException($"The buffer's {Count} elements do not fit an array. Copy slices of it instead.");
+            : throw new InvalidOperationException(
+                $"The buffer's {Count} elements do not fit an array. Copy slices of it instead.");
     }
 }

@@ -2,12 +2,12 @@ using Cil2Spv.Launching;
 
 namespace Cil2Spv;
 
-/// <summary>A place where kernels run: a Vulkan device, the CPU or a combination. Every member is thread-safe.</summary>
+/// <summary>
+/// A place where kernels run: a Vulkan device, the CPU or a combination. Every member is thread-safe.
+/// </summary>
 public abstract class GpuDevice
 {
-    private protected GpuDevice()
-    {
-    }
+    private protected GpuDevice() { }
 
     /// <summary>The name that the driver reports.</summary>
     public abstract string Name { get; }
@@ -32,25 +32,42 @@ public abstract class GpuDevice
     public void For(int from, int to, [GpuKernel] Action<int> body) => Submit(new Launch(Grid.Between(from, to), body));
 
     /// <inheritdoc cref="For(int, int, Action{int})"/>
-    public void For(long from, long to, [GpuKernel] Action<long> body) => Submit(new Launch(Grid.Between(from, to), body));
+    public void For(long from, long to, [GpuKernel] Action<long> body) =>
+        Submit(new Launch(Grid.Between(from, to), body));
 
     /// <summary>
     /// Runs <paramref name="body"/> for each index and waits for it. Between the chunks of the launch it reports the
     /// finished fraction to <paramref name="progress"/> and looks at <paramref name="cancel"/>.
     /// </summary>
     /// <exception cref="OperationCanceledException">The launch was cancelled before its last chunk.</exception>
-    public void For(int from, int to, [GpuKernel] Action<int> body, IProgress<double>? progress, CancellationToken cancel = default) =>
+    public void For(
+        int from,
+        int to,
+        [GpuKernel] Action<int> body,
+        IProgress<double>? progress,
+        CancellationToken cancel = default) =>
         RunWatched(Grid.Between(from, to), body, progress, cancel);
 
     /// <inheritdoc cref="For(int, int, Action{int}, IProgress{double}, CancellationToken)"/>
-    public void For(long from, long to, [GpuKernel] Action<long> body, IProgress<double>? progress, CancellationToken cancel = default) =>
+    public void For(
+        long from,
+        long to,
+        [GpuKernel] Action<long> body,
+        IProgress<double>? progress,
+        CancellationToken cancel = default) =>
         RunWatched(Grid.Between(from, to), body, progress, cancel);
 
     /// <summary>Runs <paramref name="body"/> for each row and column; the column varies fastest.</summary>
-    public void For2D(int rows, int columns, [GpuKernel] Action<int, int> body) => Submit(new Launch(Grid.Of(2, 1, rows, columns), body));
+    public void For2D(int rows, int columns, [GpuKernel] Action<int, int> body) =>
+        Submit(new Launch(Grid.Of(2, 1, rows, columns), body));
 
     /// <inheritdoc cref="For(int, int, Action{int}, IProgress{double}, CancellationToken)"/>
-    public void For2D(int rows, int columns, [GpuKernel] Action<int, int> body, IProgress<double>? progress, CancellationToken cancel = default) =>
+    public void For2D(
+        int rows,
+        int columns,
+        [GpuKernel] Action<int, int> body,
+        IProgress<double>? progress,
+        CancellationToken cancel = default) =>
         RunWatched(Grid.Of(2, 1, rows, columns), body, progress, cancel);
 
     /// <summary>Runs <paramref name="body"/> for each layer, row and column; the column varies fastest.</summary>
@@ -59,7 +76,12 @@ public abstract class GpuDevice
 
     /// <inheritdoc cref="For(int, int, Action{int}, IProgress{double}, CancellationToken)"/>
     public void For3D(
-        int depth, int rows, int columns, [GpuKernel] Action<int, int, int> body, IProgress<double>? progress, CancellationToken cancel = default) =>
+        int depth,
+        int rows,
+        int columns,
+        [GpuKernel] Action<int, int, int> body,
+        IProgress<double>? progress,
+        CancellationToken cancel = default) =>
         RunWatched(Grid.Of(3, depth, rows, columns), body, progress, cancel);
 
     /// <summary>
@@ -74,27 +96,40 @@ public abstract class GpuDevice
         StartWatched(Grid.Between(from, to), body, null, cancel);
 
     /// <summary>As the other overloads, and reports the finished fraction to <paramref name="progress"/>.</summary>
-    public Task ForAsync(int from, int to, [GpuKernel] Action<int> body, IProgress<double>? progress, CancellationToken cancel = default) =>
+    public Task ForAsync(
+        int from,
+        int to,
+        [GpuKernel] Action<int> body,
+        IProgress<double>? progress,
+        CancellationToken cancel = default) =>
         StartWatched(Grid.Between(from, to), body, progress, cancel);
 
     /// <inheritdoc cref="ForAsync(int, int, Action{int}, IProgress{double}, CancellationToken)"/>
-    public Task ForAsync(long from, long to, [GpuKernel] Action<long> body, IProgress<double>? progress, CancellationToken cancel = default) =>
+    public Task ForAsync(
+        long from,
+        long to,
+        [GpuKernel] Action<long> body,
+        IProgress<double>? progress,
+        CancellationToken cancel = default) =>
         StartWatched(Grid.Between(from, to), body, progress, cancel);
 
     /// <summary>Allocates a buffer of <paramref name="length"/> zeroed elements.</summary>
     /// <exception cref="GpuException">The device has no room for it.</exception>
-    public GpuBuffer<T> Allocate<T>(long length) where T : unmanaged => NewBuffer<T>(length, BufferKind.Zeroed);
+    public GpuBuffer<T> Allocate<T>(long length)
+        where T : unmanaged => NewBuffer<T>(length, BufferKind.Zeroed);
 
     /// <summary>
     /// Allocates zeroed memory that the host and kernels both address directly. A launch that uses it has finished
     /// when it returns. Keep the buffer undisposed and reachable while spans of it are in use.
     /// </summary>
     /// <exception cref="GpuException">The device has no room for it.</exception>
-    public GpuBuffer<T> AllocateShared<T>(long length) where T : unmanaged => NewBuffer<T>(length, BufferKind.Shared);
+    public GpuBuffer<T> AllocateShared<T>(long length)
+        where T : unmanaged => NewBuffer<T>(length, BufferKind.Shared);
 
     /// <summary>Allocates a buffer that holds a copy of <paramref name="data"/>.</summary>
     /// <exception cref="GpuException">The device has no room for it.</exception>
-    public GpuBuffer<T> Upload<T>(ReadOnlySpan<T> data) where T : unmanaged
+    public GpuBuffer<T> Upload<T>(ReadOnlySpan<T> data)
+        where T : unmanaged
     {
         GpuBuffer<T> buffer = NewBuffer<T>(data.Length, BufferKind.Uninitialized);
         try
@@ -109,7 +144,9 @@ public abstract class GpuDevice
         }
     }
 
-    /// <summary>Waits for all queued work, and throws the earliest exception in it that has not been thrown yet.</summary>
+    /// <summary>
+    /// Waits for all queued work, and throws the earliest exception in it that has not been thrown yet.
+    /// </summary>
     public abstract void Synchronize();
 
     /// <summary>As <see cref="Synchronize"/>, without blocking a thread of the pool.</summary>
@@ -158,14 +195,21 @@ public abstract class GpuDevice
         launch.Watch!.ReportEnd();
     }
 
-    private unsafe GpuBuffer<T> NewBuffer<T>(long length, BufferKind kind) where T : unmanaged
+    private unsafe GpuBuffer<T> NewBuffer<T>(long length, BufferKind kind)
+        where T : unmanaged
     {
         ArgumentOutOfRangeException.ThrowIfNegative(length);
         if (length > MaxBufferSize / sizeof(T))
         {
-            throw new GpuException($"{length} elements of {typeof(T)} exceed the largest buffer of {Name}, which has {MaxBufferSize} bytes.");
+            throw new GpuException(
+                $"{length} elements of {typeof(T)} exceed the largest buffer of {Name}, which has "
+                    + $"{MaxBufferSize} bytes.");
         }
 
-        return new GpuBuffer<T>(AllocateStorage(typeof(T[]), length, length * sizeof(T), kind), 0, length, ownsStorage: true);
+        return new GpuBuffer<T>(
+            AllocateStorage(typeof(T[]), length, length * sizeof(T), kind),
+            0,
+            length,
+            ownsStorage: true);
     }
 }

@@ -22,13 +22,16 @@ internal sealed class Balancer(int memberCount)
     private readonly double[] speeds = new double[memberCount];
     private readonly Way[] ways = new Way[memberCount + 1];
     private double clock;
-    private int launchesUntilRetry, launchesToSettle = SettlingLaunches;
+    private int launchesUntilRetry,
+        launchesToSettle = SettlingLaunches;
     private bool sharingIsBest;
 
     /// <summary>Whether shares can be given out in advance.</summary>
     public bool KnowsSpeeds => Array.TrueForAll(speeds, speed => speed > 0);
 
-    /// <summary>Chooses a way. <paramref name="preferred"/> is the member for a launch that was never measured.</summary>
+    /// <summary>
+    /// Chooses a way. <paramref name="preferred"/> is the member for a launch that was never measured.
+    /// </summary>
     public int Choose(long itemCount, bool mayShare, int preferred)
     {
         if (launchesUntilRetry > 0)
@@ -42,7 +45,8 @@ internal sealed class Balancer(int memberCount)
             return Shared;
         }
 
-        int first = mayShare ? Shared : 0, best = preferred;
+        int first = mayShare ? Shared : 0,
+            best = preferred;
         double bestCost = double.PositiveInfinity;
         for (int way = first; way < memberCount; way++)
         {
@@ -67,13 +71,17 @@ internal sealed class Balancer(int memberCount)
     /// <summary>Where each member's share of <paramref name="count"/> indices ends. Each gets one at least.</summary>
     public long[] ShareEnds(long count)
     {
-        double total = speeds.Sum(), sum = 0;
+        double total = speeds.Sum(),
+            sum = 0;
         long[] ends = new long[memberCount];
         for (int member = 0; member < memberCount; member++)
         {
             sum += speeds[member];
             long lowest = member == 0 ? 1 : ends[member - 1] + 1;
-            ends[member] = Math.Clamp((long)Math.Round(count * (sum / total)), lowest, count - (memberCount - 1 - member));
+            ends[member] = Math.Clamp(
+                (long)Math.Round(count * (sum / total)),
+                lowest,
+                count - (memberCount - 1 - member));
         }
 
         ends[^1] = count;
@@ -88,7 +96,8 @@ internal sealed class Balancer(int memberCount)
     {
         double speed = items / Math.Max(seconds, 1e-9);
         // A member with a fixed cost seems ever slower as its share shrinks, which says nothing once sharing has lost.
-        bool changed = speed > speeds[member] * ChangeOfSpeed || (sharingIsBest && speed < speeds[member] / ChangeOfSpeed);
+        bool changed =
+            speed > speeds[member] * ChangeOfSpeed || (sharingIsBest && speed < speeds[member] / ChangeOfSpeed);
         if (changed && launchesToSettle == 0)
         {
             launchesToSettle = SettlingLaunches;
@@ -133,6 +142,8 @@ internal sealed class Balancer(int memberCount)
     private struct Way
     {
         public int Runs;
-        public double SecondsPerItem, LatestSecondsPerItem, LastRun;
+        public double SecondsPerItem,
+            LatestSecondsPerItem,
+            LastRun;
     }
 }

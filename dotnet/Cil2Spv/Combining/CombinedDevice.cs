@@ -17,7 +17,8 @@ internal sealed class CombinedDevice : GpuDevice
     private readonly GpuDevice[] members;
     private readonly Worker[] workers;
     private readonly AsyncQueue queue;
-    private readonly int firstVulkan, local;
+    private readonly int firstVulkan,
+        local;
     private readonly ConcurrentDictionary<(KernelPlan Plan, int SizeClass), Balancer> balancers = new();
 
     private CombinedDevice(GpuDevice[] members)
@@ -45,10 +46,15 @@ internal sealed class CombinedDevice : GpuDevice
         ArgumentNullException.ThrowIfNull(devices);
         if (devices.Length == 0 || devices.Contains(null))
         {
-            throw new ArgumentException("A combination needs at least one device, and none may be null.", nameof(devices));
+            throw new ArgumentException(
+                "A combination needs at least one device, and none may be null.",
+                nameof(devices));
         }
 
-        List<GpuDevice> members = [.. devices.SelectMany(device => device is CombinedDevice combined ? combined.members : [device]).Distinct()];
+        List<GpuDevice> members =
+        [
+            .. devices.SelectMany(device => device is CombinedDevice combined ? combined.members : [device]).Distinct(),
+        ];
         if (members.Contains(Gpu.Cpu))
         {
             // Gpu.Cpu already uses every core.
@@ -78,7 +84,10 @@ internal sealed class CombinedDevice : GpuDevice
             owner = OwnerOfBuffers(bound);
             if (owner is null)
             {
-                balancer = balancers.GetOrAdd((bound.Plan, BitOperations.Log2((ulong)grid.ItemCount)), static (_, count) => new Balancer(count), members.Length);
+                balancer = balancers.GetOrAdd(
+                    (bound.Plan, BitOperations.Log2((ulong)grid.ItemCount)),
+                    static (_, count) => new Balancer(count),
+                    members.Length);
                 way = ChooseWay(balancer, bound, out ends);
             }
         }
@@ -134,7 +143,8 @@ internal sealed class CombinedDevice : GpuDevice
         }
 
         GpuDevice home = bound.FirstBuffer?.Storage.Device ?? members[0];
-        return Array.Find(members, member => member == home || (!member.IsVulkan && !home.IsVulkan)) ?? members[firstVulkan];
+        return Array.Find(members, member => member == home || (!member.IsVulkan && !home.IsVulkan))
+            ?? members[firstVulkan];
     }
 
     private int ChooseWay(Balancer balancer, BoundLaunch bound, out long[]? ends)

@@ -9,7 +9,9 @@ namespace Cil2Spv.CompilerServices;
 [EditorBrowsable(EditorBrowsableState.Never)]
 public abstract unsafe class BufferView
 {
-    /// <summary>The key in <see cref="Exception.Data"/> that marks the host's attempt to address device memory.</summary>
+    /// <summary>
+    /// The key in <see cref="Exception.Data"/> that marks the host's attempt to address device memory.
+    /// </summary>
     internal const string DeviceMemoryMark = "Cil2Spv.DeviceMemory";
 
     private const long RelaySize = 16 << 20;
@@ -54,7 +56,8 @@ public abstract unsafe class BufferView
         ThrowIfDisposed();
         if (device.IsVulkan ? Storage.Device != device : Storage.Host == null)
         {
-            throw new ArgumentException($"A buffer of {Storage.Device.Name} cannot be used by a launch on {device.Name}. Copy it with CopyTo.");
+            throw new ArgumentException(
+                $"A buffer of {Storage.Device.Name} cannot be used by a launch on {device.Name}. Copy it with CopyTo.");
         }
     }
 
@@ -108,19 +111,20 @@ public abstract unsafe class BufferView
     {
         ThrowIfDisposed();
         throw new InvalidOperationException(
-            $"The host cannot address a buffer of {Storage.Device.Name}. Use ToArray, CopyTo or CopyFrom, or allocate it with AllocateShared.")
+            $"The host cannot address a buffer of {Storage.Device.Name}. Use ToArray, CopyTo or CopyFrom, or "
+                + "allocate it with AllocateShared.")
         {
             Data = { [DeviceMemoryMark] = true },
         };
     }
 }
 
-/// <summary>A <see cref="GpuBuffer{T}"/> without its constraint, so that a launcher for any element type can take one.</summary>
+/// <summary>
+/// A <see cref="GpuBuffer{T}"/> without its constraint, so that a launcher for any element type can take one.
+/// </summary>
 [EditorBrowsable(EditorBrowsableState.Never)]
 public abstract class BufferView<T> : BufferView
 {
     private protected BufferView(BufferStorage storage, long byteOffset, long count, bool ownsStorage)
-        : base(storage, byteOffset, count, ownsStorage)
-    {
-    }
+        : base(storage, byteOffset, count, ownsStorage) { }
 }

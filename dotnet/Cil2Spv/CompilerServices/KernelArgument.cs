@@ -3,7 +3,9 @@ using System.Runtime.CompilerServices;
 
 namespace Cil2Spv.CompilerServices;
 
-/// <summary>The place of one argument in a launcher's stack frame, where the garbage collector keeps it up to date.</summary>
+/// <summary>
+/// The place of one argument in a launcher's stack frame, where the garbage collector keeps it up to date.
+/// </summary>
 [EditorBrowsable(EditorBrowsableState.Never)]
 public readonly unsafe struct KernelArgument
 {
@@ -12,5 +14,6 @@ public readonly unsafe struct KernelArgument
     internal void* Address { get; }
 
     /// <summary>Refers to <paramref name="value"/>, which must lie on the stack until the launch returns.</summary>
-    public static KernelArgument Of<T>(scoped ref T value) where T : allows ref struct => new(Unsafe.AsPointer(ref value));
+    public static KernelArgument Of<T>(scoped ref T value)
+        where T : allows ref struct => new(Unsafe.AsPointer(ref value));
 }

@@ -13,11 +13,15 @@ namespace Cil2Spv.CompilerServices;
 [EditorBrowsable(EditorBrowsableState.Never)]
 public interface IKernelCall
 {
-    /// <summary>Runs a row's work items in order, setting <paramref name="current"/> to the last index before each.</summary>
+    /// <summary>
+    /// Runs a row's work items in order, setting <paramref name="current"/> to the last index before each.
+    /// </summary>
     void Run(long z, long y, long start, long stop, ref long current);
 }
 
-/// <summary>A method that runs as a kernel. Generated launchers keep one for each kernel and set of type arguments.</summary>
+/// <summary>
+/// A method that runs as a kernel. Generated launchers keep one for each kernel and set of type arguments.
+/// </summary>
 [EditorBrowsable(EditorBrowsableState.Never)]
 public sealed unsafe class KernelMethod
 {
@@ -71,7 +75,12 @@ public sealed unsafe class KernelMethod
     /// fields of <paramref name="call"/>.
     /// </summary>
     public void Launch<TCall>(
-        GpuDevice device, long depth, long rows, long columns, scoped ref TCall call, scoped ReadOnlySpan<KernelArgument> arguments)
+        GpuDevice device,
+        long depth,
+        long rows,
+        long columns,
+        scoped ref TCall call,
+        scoped ReadOnlySpan<KernelArgument> arguments)
         where TCall : struct, IKernelCall, allows ref struct
     {
         ArgumentNullException.ThrowIfNull(device);
@@ -89,9 +98,12 @@ public sealed unsafe class KernelMethod
         }
     }
 
-    /// <summary>Tells this method from one with the same key in another assembly. Modules do not list the framework.</summary>
+    /// <summary>
+    /// Tells this method from one with the same key in another assembly. Modules do not list the framework.
+    /// </summary>
     internal bool MayBelongTo(KernelModule module) =>
-        module.WasBuiltFrom(Info.Module.ModuleVersionId) || Info.Module.ScopeName.StartsWith("System.", StringComparison.Ordinal);
+        module.WasBuiltFrom(Info.Module.ModuleVersionId)
+        || Info.Module.ScopeName.StartsWith("System.", StringComparison.Ordinal);
 
     private static void RunCall<TCall>(void* call, long z, long y, long start, long stop, ref long current)
         where TCall : struct, IKernelCall, allows ref struct =>

@@ -6,7 +6,9 @@ using Cil2Spv.Cpu;
 
 namespace Cil2Spv.CompilerServices;
 
-/// <summary>Host memory or a buffer. It is the only field of both span arguments, so a launch reads them all alike.</summary>
+/// <summary>
+/// Host memory or a buffer. It is the only field of both span arguments, so a launch reads them all alike.
+/// </summary>
 internal readonly ref struct SpanArgument
 {
     public readonly ref byte First;
@@ -26,13 +28,18 @@ internal readonly ref struct SpanArgument
         Length = buffer.Count;
     }
 
-    public static SpanArgument Of<T>(ReadOnlySpan<T> span) => new(ref Unsafe.As<T, byte>(ref MemoryMarshal.GetReference(span)), span.Length);
+    public static SpanArgument Of<T>(ReadOnlySpan<T> span) =>
+        new(ref Unsafe.As<T, byte>(ref MemoryMarshal.GetReference(span)), span.Length);
 
     public unsafe Span<T> OnHost<T>() =>
-        MemoryMarshal.CreateSpan(ref Unsafe.As<byte, T>(ref Buffer is null ? ref First : ref *Buffer.HostAddress), checked((int)Length));
+        MemoryMarshal.CreateSpan(
+            ref Unsafe.As<byte, T>(ref Buffer is null ? ref First : ref *Buffer.HostAddress),
+            checked((int)Length));
 }
 
-/// <summary>What a launcher takes for a <see cref="Span{T}"/> parameter: an array, a span or a <see cref="GpuBuffer{T}"/>.</summary>
+/// <summary>
+/// What a launcher takes for a <see cref="Span{T}"/> parameter: an array, a span or a <see cref="GpuBuffer{T}"/>.
+/// </summary>
 [EditorBrowsable(EditorBrowsableState.Never)]
 [SuppressMessage("Usage", "CA2225", Justification = "The conversions are the type's whole purpose.")]
 public readonly ref struct SpanOrBuffer<T>
@@ -57,7 +64,10 @@ public readonly ref struct SpanOrBuffer<T>
     public static implicit operator SpanOrBuffer<T>(BufferView<T> buffer) => new(new SpanArgument(buffer));
 }
 
-/// <summary>What a launcher takes for a <see cref="ReadOnlySpan{T}"/> parameter: an array, a span or a <see cref="GpuBuffer{T}"/>.</summary>
+/// <summary>
+/// What a launcher takes for a <see cref="ReadOnlySpan{T}"/> parameter: an array, a span or a
+/// <see cref="GpuBuffer{T}"/>.
+/// </summary>
 [EditorBrowsable(EditorBrowsableState.Never)]
 [SuppressMessage("Usage", "CA2225", Justification = "The conversions are the type's whole purpose.")]
 [CollectionBuilder(typeof(ReadOnlySpanOrBuffer), nameof(ReadOnlySpanOrBuffer.Create))]
@@ -118,5 +128,7 @@ public readonly struct ArrayOrBuffer<T>
     public static implicit operator ArrayOrBuffer<T>(BufferView<T>? buffer) =>
         buffer is null || buffer.Count * Unsafe.SizeOf<T>() == buffer.Storage.Size
             ? new(buffer)
-            : throw new ArgumentException("An array parameter takes a whole buffer. To pass a slice, make the parameter a span.", nameof(buffer));
+            : throw new ArgumentException(
+                "An array parameter takes a whole buffer. To pass a slice, make the parameter a span.",
+                nameof(buffer));
 }

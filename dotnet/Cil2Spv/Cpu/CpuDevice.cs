@@ -5,7 +5,9 @@ using Cil2Spv.Profiling;
 
 namespace Cil2Spv.Cpu;
 
-/// <summary>Runs a kernel's C# on the CLR. Nothing is queued: each launch has ended, or thrown, when it returns.</summary>
+/// <summary>
+/// Runs a kernel's C# on the CLR. Nothing is queued: each launch has ended, or thrown, when it returns.
+/// </summary>
 internal sealed class CpuDevice : GpuDevice
 {
     public static readonly CpuDevice AllCores = new("CPU", Environment.ProcessorCount);
@@ -29,9 +31,7 @@ internal sealed class CpuDevice : GpuDevice
 
     public override int MaxGroupSize => 1024;
 
-    public override void Synchronize()
-    {
-    }
+    public override void Synchronize() { }
 
     public override Task SynchronizeAsync() => Task.CompletedTask;
 
@@ -72,11 +72,15 @@ internal sealed class CpuDevice : GpuDevice
         for (int position = launch.Grid.Rank; position < parameters.Length; position++)
         {
             Slot parameter = parameters[position];
-            BufferView? buffer = PathValue.At(null, (nint)launch.Arguments[position - launch.Grid.Rank].Address, parameter).Buffer;
+            BufferView? buffer = PathValue
+                .At(null, (nint)launch.Arguments[position - launch.Grid.Rank].Address, parameter)
+                .Buffer;
             buffer?.CheckUsableOn(this);
             if (buffer is not null && parameter.Type.IsArray && buffer.Storage is not CpuStorage { Elements: not null })
             {
-                throw new ArgumentException($"On the CPU, this buffer cannot stand for an array of {launch.Method.Name}. Make the parameter a span.");
+                throw new ArgumentException(
+                    $"On the CPU, this buffer cannot stand for an array of {launch.Method.Name}. Make the "
+                        + "parameter a span.");
             }
         }
     }

@@ -18,14 +18,16 @@ internal sealed unsafe class CpuLoop
 
     private readonly Launch launch;
     private readonly Grid grid;
-    private readonly long itemCount, chunkSize;
+    private readonly long itemCount,
+        chunkSize;
     private readonly int threadCount;
 
     private long claimed;
     private int workers;
     private volatile bool stopped;
     private long failedItem = long.MaxValue;
-    private Exception? failure, watchFailure;
+    private Exception? failure,
+        watchFailure;
 
     public CpuLoop(in Launch launch, int threadCount)
     {
@@ -98,8 +100,7 @@ internal sealed unsafe class CpuLoop
 
             // Chunks shrink towards the end, so that the threads finish together.
             count = threadCount == 1 ? Math.Min(left, chunkSize) : Math.Clamp(left / (2 * threadCount), 1, chunkSize);
-        }
-        while (Interlocked.CompareExchange(ref claimed, start + count, start) != start);
+        } while (Interlocked.CompareExchange(ref claimed, start + count, start) != start);
         return true;
     }
 
@@ -110,7 +111,8 @@ internal sealed unsafe class CpuLoop
             (long row, long column) = Math.DivRem(item, grid.CountX);
             (long z, long y) = Math.DivRem(row, grid.CountY);
             long length = Math.Min(count, grid.CountX - column);
-            long start = grid.FirstX + column, current = start;
+            long start = grid.FirstX + column,
+                current = start;
             try
             {
                 RunRow(grid.FirstZ + z, grid.FirstY + y, start, start + length, ref current);
@@ -202,12 +204,17 @@ internal sealed unsafe class CpuLoop
     {
         if (error is InvalidOperationException && error.Data.Contains(BufferView.DeviceMemoryMark))
         {
-            throw new ArgumentException("A launch on the CPU uses a buffer of a Vulkan device. Copy it with CopyTo.", error);
+            throw new ArgumentException(
+                "A launch on the CPU uses a buffer of a Vulkan device. Copy it with CopyTo.",
+                error);
         }
 
         (long row, long x) = Math.DivRem(failedItem, grid.CountX);
         (long z, long y) = Math.DivRem(row, grid.CountY);
-        KernelFaults.Annotate(error, launch.Kernel.Name, KernelFaults.DescribeItem(grid.Rank, grid.FirstZ + z, grid.FirstY + y, grid.FirstX + x));
+        KernelFaults.Annotate(
+            error,
+            launch.Kernel.Name,
+            KernelFaults.DescribeItem(grid.Rank, grid.FirstZ + z, grid.FirstY + y, grid.FirstX + x));
         ExceptionDispatchInfo.Throw(error);
     }
 }

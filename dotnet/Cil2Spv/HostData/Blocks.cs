@@ -1,6 +1,8 @@
 namespace Cil2Spv.HostData;
 
-/// <summary>Runs a loop over numbered objects in blocks that fit the cache, on all cores if that is worth waking them.</summary>
+/// <summary>
+/// Runs a loop over numbered objects in blocks that fit the cache, on all cores if that is worth waking them.
+/// </summary>
 internal static class Blocks
 {
     private const int BlockLength = 2048;
@@ -10,7 +12,8 @@ internal static class Blocks
     public static void Run(int count, long bytes, Action<int, int> body)
     {
         // A few long arrays are spread over the cores too.
-        int length = bytes < ParallelBytes ? BlockLength : Math.Clamp(count / (8 * Environment.ProcessorCount), 1, BlockLength);
+        int length =
+            bytes < ParallelBytes ? BlockLength : Math.Clamp(count / (8 * Environment.ProcessorCount), 1, BlockLength);
         int blockCount = (count + length - 1) / length;
         if (bytes >= ParallelBytes && blockCount > 1)
         {

@@ -32,8 +32,10 @@ internal sealed unsafe class BoundLaunch : IDisposable
     private PathValue[] values = new PathValue[16];
     private byte[] block = new byte[256];
     private NativeSpan[] spans = new NativeSpan[16];
-    private int valueCount, spanCount;
-    private bool usesHostMemory, hasTranslatedElements;
+    private int valueCount,
+        spanCount;
+    private bool usesHostMemory,
+        hasTranslatedElements;
     private LaunchTarget? target;
     private Launch launch;
 
@@ -85,7 +87,9 @@ internal sealed unsafe class BoundLaunch : IDisposable
         return Runtime.DeviceAddress(held[^1]) + (ulong)span.Offset;
     }
 
-    /// <summary>Checks the buffers at fixed paths and keeps their memory, so that they may be disposed from now on.</summary>
+    /// <summary>
+    /// Checks the buffers at fixed paths and keeps their memory, so that they may be disposed from now on.
+    /// </summary>
     public void Attach(LaunchTarget receiver)
     {
         target = receiver;
@@ -98,9 +102,10 @@ internal sealed unsafe class BoundLaunch : IDisposable
         for (int index = 0; index < spanCount; index++)
         {
             NativeBuffer* buffer = Plan.Interface->Buffers + index;
-            spans[index] = buffer->Kind == NativeBufferKind.Elements && values[buffer->Path].Buffer is { } onDevice
-                ? Hold(onDevice, Plan.ElementsOf(index, values[buffer->Path]).Size)
-                : default;
+            spans[index] =
+                buffer->Kind == NativeBufferKind.Elements && values[buffer->Path].Buffer is { } onDevice
+                    ? Hold(onDevice, Plan.ElementsOf(index, values[buffer->Path]).Size)
+                    : default;
         }
     }
 
@@ -186,13 +191,18 @@ internal sealed unsafe class BoundLaunch : IDisposable
         switch (argument->Kind)
         {
             case ArgumentKind.Value when value.Slot is not null:
-                Unsafe.CopyBlockUnaligned(ref block[argument->Offset], ref Unsafe.Add(ref value.Bytes, argument->Detail), (uint)argument->Size);
+                Unsafe.CopyBlockUnaligned(
+                    ref block[argument->Offset],
+                    ref Unsafe.Add(ref value.Bytes, argument->Detail),
+                    (uint)argument->Size);
                 break;
             case ArgumentKind.Length:
                 long length = value.Length;
                 if (length > int.MaxValue && argument->Size < sizeof(long))
                 {
-                    throw new OverflowException($"Kernel {Plan.Module.Name} takes the length of {length} elements as an int. Use a GpuBuffer and LongLength.");
+                    throw new OverflowException(
+                        $"Kernel {Plan.Module.Name} takes the length of {length} elements as an int. Use a "
+                            + "GpuBuffer and LongLength.");
                 }
 
                 SetArgument(argument, length);
@@ -275,7 +285,8 @@ internal sealed unsafe class BoundLaunch : IDisposable
     private void HandOver()
     {
         // Without a buffer, nothing would be waited for later, and a fault would surface far from its cause.
-        bool mustWait = usesHostMemory || launch.Watch is not null || (FirstBuffer is null && Plan.Interface->SiteCount > 0);
+        bool mustWait =
+            usesHostMemory || launch.Watch is not null || (FirstBuffer is null && Plan.Interface->SiteCount > 0);
         if (mustWait && !HasHostSpan())
         {
             AddSpan(new NativeSpan { Host = NoBytes });
@@ -324,7 +335,12 @@ internal sealed unsafe class BoundLaunch : IDisposable
         bool added = false;
         memory.DangerousAddRef(ref added);
         held.Add(memory);
-        return new NativeSpan { Memory = memory.DangerousGetHandle(), Offset = buffer.ByteOffset, Size = buffer.Count * elementSize };
+        return new NativeSpan
+        {
+            Memory = memory.DangerousGetHandle(),
+            Offset = buffer.ByteOffset,
+            Size = buffer.Count * elementSize,
+        };
     }
 
     private void AddSpan(NativeSpan span)

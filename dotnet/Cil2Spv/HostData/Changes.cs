@@ -3,7 +3,9 @@ using System.Runtime.Intrinsics;
 
 namespace Cil2Spv.HostData;
 
-/// <summary>Writes to the host what a kernel changed in a copy, and nothing else: other threads may be using the rest.</summary>
+/// <summary>
+/// Writes to the host what a kernel changed in a copy, and nothing else: other threads may be using the rest.
+/// </summary>
 internal static unsafe class Changes
 {
     /// <summary>Merges <paramref name="count"/> values. References are never written.</summary>
@@ -38,7 +40,8 @@ internal static unsafe class Changes
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static void MergeScalar(ref byte host, byte* before, byte* after, int size)
     {
-        if (size == 4 ? *(int*)before != *(int*)after
+        if (
+            size == 4 ? *(int*)before != *(int*)after
             : size == 8 ? *(long*)before != *(long*)after
             : size == 1 ? *before != *after
             : *(short*)before != *(short*)after)

@@ -30,7 +30,8 @@ internal sealed class ValueLayout(int size, int[] referenceOffsets, bool isScala
 [UnconditionalSuppressMessage("Trimming", "IL2075", Justification = "The kernel's own IL uses the fields.")]
 internal static unsafe class ClrLayout
 {
-    private const BindingFlags OwnFields = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
+    private const BindingFlags OwnFields =
+        BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
     private const int FieldOffsetMask = (1 << 27) - 1;
 
     private static readonly ConcurrentDictionary<Type, ValueLayout> Layouts = new();
@@ -48,9 +49,10 @@ internal static unsafe class ClrLayout
     public static object? ReferenceAt(ref byte place) => Unsafe.As<byte, object?>(ref place);
 
     /// <summary>The first element of an array or a string.</summary>
-    public static ref byte FirstElementOf(object sequence) => ref sequence is string text
-        ? ref Unsafe.As<char, byte>(ref Unsafe.AsRef(in text.GetPinnableReference()))
-        : ref MemoryMarshal.GetArrayDataReference((Array)sequence);
+    public static ref byte FirstElementOf(object sequence) =>
+        ref sequence is string text
+            ? ref Unsafe.As<char, byte>(ref Unsafe.AsRef(in text.GetPinnableReference()))
+            : ref MemoryMarshal.GetArrayDataReference((Array)sequence);
 
     public static bool IsReference(Type type) => !type.IsValueType && !type.IsPointer && !type.IsFunctionPointer;
 
@@ -58,7 +60,8 @@ internal static unsafe class ClrLayout
     public static Type? ElementTypeOf(Type type) =>
         type.IsArray ? type.GetElementType()
         : type == typeof(string) ? typeof(char)
-        : type.IsGenericType && (type.IsByRefLike || type.IsSubclassOf(typeof(BufferView))) ? type.GenericTypeArguments[0]
+        : type.IsGenericType && (type.IsByRefLike || type.IsSubclassOf(typeof(BufferView)))
+            ? type.GenericTypeArguments[0]
         : null;
 
     public static int SizeOf(Type type) => type.IsValueType ? RuntimeHelpers.SizeOf(type.TypeHandle) : IntPtr.Size;
@@ -81,18 +84,24 @@ internal static unsafe class ClrLayout
     {
         if (!verified)
         {
-            verified = RuntimeFeature.IsDynamicCodeCompiled && ReadOffset(typeof(Probe).GetField(nameof(Probe.Last))!) == Probe.LastOffset
-                ? true
-                : throw new GpuException($"Kernels cannot read objects on {RuntimeInformation.FrameworkDescription}; they need CoreCLR.");
+            verified =
+                RuntimeFeature.IsDynamicCodeCompiled
+                && ReadOffset(typeof(Probe).GetField(nameof(Probe.Last))!) == Probe.LastOffset
+                    ? true
+                    : throw new GpuException(
+                        $"Kernels cannot read objects on {RuntimeInformation.FrameworkDescription}; they need CoreCLR."
+                    );
         }
 
         return ReadOffset(field);
     }
 
-    public static ValueLayout Of(Type type) => Layouts.TryGetValue(type, out ValueLayout? known) ? known : Layouts.GetOrAdd(type, Measure(type));
+    public static ValueLayout Of(Type type) =>
+        Layouts.TryGetValue(type, out ValueLayout? known) ? known : Layouts.GetOrAdd(type, Measure(type));
 
     // A field's handle points to its FieldDesc: a pointer, a word of flags, and a word whose low bits are the offset.
-    private static int ReadOffset(FieldInfo field) => *(int*)(field.FieldHandle.Value + IntPtr.Size + sizeof(int)) & FieldOffsetMask;
+    private static int ReadOffset(FieldInfo field) =>
+        *(int*)(field.FieldHandle.Value + IntPtr.Size + sizeof(int)) & FieldOffsetMask;
 
     private static ValueLayout Measure(Type type)
     {

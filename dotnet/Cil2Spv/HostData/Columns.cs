@@ -56,9 +56,12 @@ internal sealed unsafe class Columns
         RunBlocks(columns.Count > 0, GatherBlock);
     }
 
-    public void WriteBack() => RunBlocks(columns.Exists(column => staged[column.Field.Buffer].Snapshot != null), WriteBackBlock);
+    public void WriteBack() =>
+        RunBlocks(columns.Exists(column => staged[column.Field.Buffer].Snapshot != null), WriteBackBlock);
 
-    /// <summary>Where a column holds the bytes at <paramref name="start"/>, if they lie in a field that travels; else null.</summary>
+    /// <summary>
+    /// Where a column holds the bytes at <paramref name="start"/>, if they lie in a field that travels; else null.
+    /// </summary>
     public byte* Locate(byte* start, long size, out int buffer)
     {
         foreach (Column column in columns)
@@ -80,11 +83,14 @@ internal sealed unsafe class Columns
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private static ref byte FieldOf(object instance, int offset) => ref Unsafe.Add(ref ClrLayout.DataOf(instance), offset);
+    private static ref byte FieldOf(object instance, int offset) =>
+        ref Unsafe.Add(ref ClrLayout.DataOf(instance), offset);
 
-    private static bool Owns(Column column, object instance) => Array.IndexOf(column.Owners, ClrLayout.TypeKeyOf(instance)) >= 0;
+    private static bool Owns(Column column, object instance) =>
+        Array.IndexOf(column.Owners, ClrLayout.TypeKeyOf(instance)) >= 0;
 
-    private void RunBlocks(bool needed, Action<int, int> body) => Blocks.Run(needed ? family.Count : 0, (long)family.Count * BytesPerObject, body);
+    private void RunBlocks(bool needed, Action<int, int> body) =>
+        Blocks.Run(needed ? family.Count : 0, (long)family.Count * BytesPerObject, body);
 
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private void GatherBlock(int start, int end)
@@ -92,7 +98,8 @@ internal sealed unsafe class Columns
         foreach (Column column in columns)
         {
             StagedBytes bytes = staged[column.Field.Buffer];
-            int size = column.Field.Layout.Size, offset = column.Field.Offset;
+            int size = column.Field.Layout.Size,
+                offset = column.Field.Offset;
             bool allOwn = column.Owners.Length == family.Shapes.Count;
             byte* target = bytes.Start + (long)start * size;
             for (int number = column.Field.Layout.HasReferences ? end : start; number < end; number++, target += size)
@@ -120,9 +127,12 @@ internal sealed unsafe class Columns
                 continue;
             }
 
-            int size = layout.Size, offset = column.Field.Offset;
-            bool allOwn = column.Owners.Length == family.Shapes.Count, isScalar = layout.StoreSize == size;
-            byte* before = bytes.Snapshot + (long)start * size, after = bytes.Start + (long)start * size;
+            int size = layout.Size,
+                offset = column.Field.Offset;
+            bool allOwn = column.Owners.Length == family.Shapes.Count,
+                isScalar = layout.StoreSize == size;
+            byte* before = bytes.Snapshot + (long)start * size,
+                after = bytes.Start + (long)start * size;
             for (int number = start; number < end; number++, before += size, after += size)
             {
                 object instance = family[number];

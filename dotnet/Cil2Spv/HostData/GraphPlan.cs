@@ -10,7 +10,8 @@ namespace Cil2Spv.HostData;
 /// <summary>A field that travels in a column.</summary>
 internal sealed class ColumnField(int buffer, int offset, ValueLayout layout)
 {
-    public readonly int Buffer = buffer, Offset = offset;
+    public readonly int Buffer = buffer,
+        Offset = offset;
     public readonly ValueLayout Layout = layout;
 }
 
@@ -19,7 +20,9 @@ internal sealed class ObjectShape
 {
     public required nint TypeKey { get; init; }
 
-    /// <summary>The topmost class below <see cref="object"/>; <see cref="Array"/> for arrays, strings and buffers.</summary>
+    /// <summary>
+    /// The topmost class below <see cref="object"/>; <see cref="Array"/> for arrays, strings and buffers.
+    /// </summary>
     public required Type Family { get; init; }
 
     /// <summary>A reference to such an object, but for its number.</summary>
@@ -36,7 +39,9 @@ internal sealed class ObjectShape
     public int Pool { get; init; } = -1;
 }
 
-/// <summary>Matches the types that a launch meets with the columns, pools and type ids of a module's interface.</summary>
+/// <summary>
+/// Matches the types that a launch meets with the columns, pools and type ids of a module's interface.
+/// </summary>
 internal sealed unsafe class GraphPlan
 {
     private const long ReferenceMark = 1L << 62;
@@ -73,7 +78,9 @@ internal sealed unsafe class GraphPlan
     public bool HasPool { get; }
 
     public ObjectShape ShapeOf(object instance) =>
-        shapes.TryGetValue(instance.GetType(), out ObjectShape? known) ? known : shapes.GetOrAdd(instance.GetType(), Describe(instance));
+        shapes.TryGetValue(instance.GetType(), out ObjectShape? known)
+            ? known
+            : shapes.GetOrAdd(instance.GetType(), Describe(instance));
 
     private ObjectShape Describe(object instance)
     {
@@ -83,7 +90,14 @@ internal sealed unsafe class GraphPlan
         {
             ValueLayout element = ClrLayout.Of(ClrLayout.ElementTypeOf(type)!);
             int pool = instance is BufferView ? -1 : FindPool(element);
-            return new ObjectShape { TypeKey = ClrLayout.TypeKeyOf(instance), Family = typeof(Array), ReferenceBits = bits, Element = element, Pool = pool };
+            return new ObjectShape
+            {
+                TypeKey = ClrLayout.TypeKeyOf(instance),
+                Family = typeof(Array),
+                ReferenceBits = bits,
+                Element = element,
+                Pool = pool,
+            };
         }
 
         Type family = type;
@@ -121,8 +135,10 @@ internal sealed unsafe class GraphPlan
         return tested is null
             ? 0U
             : throw new GpuException(
-                $"Kernel {module.Name} calls or tests objects through {tested}, and its data holds a {type}, which was not known when "
-                + $"{module.Home.GetName().Name} was built. Launch the kernel from a project that can see the type, or on Gpu.Cpu.");
+                $"Kernel {module.Name} calls or tests objects through {tested}, and its data holds a {type}, "
+                    + "which was not known when "
+                    + $"{module.Home.GetName().Name} was built. Launch the kernel from a project that can see "
+                    + "the type, or on Gpu.Cpu.");
     }
 
     private int FindPool(ValueLayout element)
@@ -130,7 +146,9 @@ internal sealed unsafe class GraphPlan
         NativeBufferKind kind = element.HasReferences ? NativeBufferKind.ReferencePool : NativeBufferKind.Pool;
         for (int index = 0; index < module.Interface->BufferCount; index++)
         {
-            if (module.Interface->Buffers[index].Kind == kind && module.Interface->Buffers[index].ElementSize == element.Size)
+            if (
+                module.Interface->Buffers[index].Kind == kind
+                && module.Interface->Buffers[index].ElementSize == element.Size)
             {
                 return index;
             }
@@ -145,7 +163,9 @@ internal sealed unsafe class GraphPlan
         for (int index = 0; index < module.Interface->BufferCount; index++)
         {
             NativeBuffer* buffer = module.Interface->Buffers + index;
-            if (buffer->Kind == NativeBufferKind.Column && module.FindField(type, Runtime.Text(buffer->Owner), Runtime.Text(buffer->Name)) is FieldInfo field)
+            if (
+                buffer->Kind == NativeBufferKind.Column
+                && module.FindField(type, Runtime.Text(buffer->Owner), Runtime.Text(buffer->Name)) is FieldInfo field)
             {
                 ValueLayout layout = ClrLayout.Of(field.FieldType);
                 module.VerifySize(field.FieldType, layout.Size, buffer->ElementSize);

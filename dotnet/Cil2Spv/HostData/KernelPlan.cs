@@ -5,7 +5,9 @@ using Cil2Spv.Native;
 
 namespace Cil2Spv.HostData;
 
-/// <summary>What is worked out once about a module, so that each launch can bind the program's data to it quickly.</summary>
+/// <summary>
+/// What is worked out once about a module, so that each launch can bind the program's data to it quickly.
+/// </summary>
 internal sealed unsafe class KernelPlan
 {
     private readonly ElementType?[] elementTypes;
@@ -55,7 +57,9 @@ internal sealed unsafe class KernelPlan
 
     private bool HasParameters { get; }
 
-    /// <summary>Follows the paths, and returns false as soon as the module turns out not to serve this launch.</summary>
+    /// <summary>
+    /// Follows the paths, and returns false as soon as the module turns out not to serve this launch.
+    /// </summary>
     public bool TryFollow(in Launch launch, PathValue[] values, ref Delegate? unmatched)
     {
         if (Interface->Rank != launch.Grid.Rank || (HasParameters && launch.Method is null))
@@ -99,7 +103,9 @@ internal sealed unsafe class KernelPlan
         {
             if (array.GetLowerBound(dimension) != 0)
             {
-                throw new GpuException($"Kernel {Module.Name} uses a {array.GetType()} whose indices do not start at 0, which a device cannot.");
+                throw new GpuException(
+                    $"Kernel {Module.Name} uses a {array.GetType()} whose indices do not start at 0, which a "
+                        + "device cannot.");
             }
         }
     }

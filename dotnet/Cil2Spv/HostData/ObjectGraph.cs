@@ -60,7 +60,12 @@ internal sealed unsafe class ObjectGraph : IDisposable
             StagedBytes bytes = staged[region.Buffer];
             if (bytes.Snapshot != null)
             {
-                Changes.Merge(ref *region.Start, bytes.Snapshot, bytes.Start, bytes.Size / region.Element.Size, region.Element);
+                Changes.Merge(
+                    ref *region.Start,
+                    bytes.Snapshot,
+                    bytes.Start,
+                    bytes.Size / region.Element.Size,
+                    region.Element);
             }
         }
 
@@ -69,7 +74,11 @@ internal sealed unsafe class ObjectGraph : IDisposable
             if (description->Buffers[index].Kind == NativeBufferKind.Variable && staged[index].Snapshot != null)
             {
                 System.Reflection.FieldInfo field = bound.Plan.Paths[description->Buffers[index].Path].StaticField;
-                StaticValues.WriteChanges(field, staged[index].Snapshot, staged[index].Start, ClrLayout.Of(field.FieldType));
+                StaticValues.WriteChanges(
+                    field,
+                    staged[index].Snapshot,
+                    staged[index].Start,
+                    ClrLayout.Of(field.FieldType));
             }
         }
     }
@@ -81,7 +90,9 @@ internal sealed unsafe class ObjectGraph : IDisposable
     }
 
     private bool HasHostElements(int buffer) =>
-        description->Buffers[buffer].Kind == NativeBufferKind.Elements && bound.SpanOf(buffer).Host != null && bound.SpanOf(buffer).Size > 0;
+        description->Buffers[buffer].Kind == NativeBufferKind.Elements
+        && bound.SpanOf(buffer).Host != null
+        && bound.SpanOf(buffer).Size > 0;
 
     // Overlapping elements that hold references share one copy, so that they stay aliases.
     private void FindRegions()
@@ -89,10 +100,20 @@ internal sealed unsafe class ObjectGraph : IDisposable
         List<Region> found = [];
         for (int index = 0; index < staged.Length; index++)
         {
-            if (HasHostElements(index) && bound.Plan.ElementsOf(index, bound.ValueAt(description->Buffers[index].Path)) is { HasReferences: true } element)
+            if (
+                HasHostElements(index)
+                && bound.Plan.ElementsOf(index, bound.ValueAt(description->Buffers[index].Path))
+                    is { HasReferences: true } element)
             {
                 NativeSpan span = bound.SpanOf(index);
-                found.Add(new Region { Buffer = index, Start = span.Host, End = span.Host + span.Size, Element = element });
+                found.Add(
+                    new Region
+                    {
+                        Buffer = index,
+                        Start = span.Host,
+                        End = span.Host + span.Size,
+                        Element = element,
+                    });
             }
         }
 
@@ -155,12 +176,14 @@ internal sealed unsafe class ObjectGraph : IDisposable
     private object? RootAt(int path)
     {
         object? root = bound.ValueAt(path).Reference;
-        bool isArrayParameter = description->Paths[path].Kind == PathKind.Parameter
+        bool isArrayParameter =
+            description->Paths[path].Kind == PathKind.Parameter
             && bound.Launch.Method!.Parameters[description->Rank + description->Paths[path].Position].Type.IsArray;
         if (root is BufferView && isArrayParameter && plan.HasPool)
         {
             throw new ArgumentException(
-                $"Kernel {bound.Plan.Module.Name} mixes its array parameter with other arrays of the host, so a buffer cannot stand for it. Make the parameter a span.");
+                $"Kernel {bound.Plan.Module.Name} mixes its array parameter with other arrays of the host, so "
+                    + "a buffer cannot stand for it. Make the parameter a span.");
         }
 
         return root;
@@ -171,7 +194,11 @@ internal sealed unsafe class ObjectGraph : IDisposable
         ref PathValue value = ref bound.ValueAt(path);
         ValueLayout layout = ClrLayout.Of(bound.Plan.Paths[path].StaticField.FieldType);
         bytes.Resize(layout.Size);
-        walk!.Translate(ref value.Slot is null ? ref Unsafe.As<object?, byte>(ref value.Object) : ref value.Bytes, bytes.Start, 1, layout);
+        walk!.Translate(
+            ref value.Slot is null ? ref Unsafe.As<object?, byte>(ref value.Object) : ref value.Bytes,
+            bytes.Start,
+            1,
+            layout);
     }
 
     private void Fill()
@@ -209,7 +236,10 @@ internal sealed unsafe class ObjectGraph : IDisposable
         ref NativeSpan span = ref bound.SpanOf(buffer);
         int holder = -1;
         byte* copy = pools is null ? null : pools.Locate(span.Host, out holder);
-        for (int index = 0; copy == null && index < columns.Count && bound.ValueAt(description->Buffers[buffer].Path).IsSpan; index++)
+        for (
+            int index = 0;
+            copy == null && index < columns.Count && bound.ValueAt(description->Buffers[buffer].Path).IsSpan;
+            index++)
         {
             copy = columns[index].Locate(span.Host, span.Size, out holder);
         }
@@ -241,7 +271,10 @@ internal sealed unsafe class ObjectGraph : IDisposable
             pools?.WriteHeaders(bytes, bound);
         }
 
-        if (kind == NativeBufferKind.Variable ? written[buffer] : regions.Exists(region => region.Buffer == buffer && region.IsWritten))
+        if (
+            kind == NativeBufferKind.Variable
+                ? written[buffer]
+                : regions.Exists(region => region.Buffer == buffer && region.IsWritten))
         {
             bytes.AllocateSnapshot();
             bytes.Remember(0, bytes.Size);
@@ -253,11 +286,14 @@ internal sealed unsafe class ObjectGraph : IDisposable
         }
     }
 
-    /// <summary>Pinned elements that hold references. Their copy is staged under the number of one of their buffers.</summary>
+    /// <summary>
+    /// Pinned elements that hold references. Their copy is staged under the number of one of their buffers.
+    /// </summary>
     private sealed class Region
     {
         public required int Buffer;
-        public required byte* Start, End;
+        public required byte* Start,
+            End;
         public required ValueLayout Element;
         public bool IsWritten;
     }

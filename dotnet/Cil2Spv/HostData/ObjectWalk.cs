@@ -53,7 +53,9 @@ internal sealed unsafe class ObjectWalk(GraphPlan plan, StagedBytes[] staged, bo
 
             foreach (int offset in offsets)
             {
-                *(long*)(target + offset) = Reference(ClrLayout.ReferenceAt(ref Unsafe.Add(ref value, offset)), (int)(count - index));
+                *(long*)(target + offset) = Reference(
+                    ClrLayout.ReferenceAt(ref Unsafe.Add(ref value, offset)),
+                    (int)(count - index));
             }
         }
     }
@@ -98,7 +100,11 @@ internal sealed unsafe class ObjectWalk(GraphPlan plan, StagedBytes[] staged, bo
                 long offset = (long)family.Visited * column.Layout.Size;
                 bytes.ExtendWithZeros(offset);
                 bytes.Resize(offset + column.Layout.Size);
-                Translate(ref Unsafe.Add(ref ClrLayout.DataOf(instance), column.Offset), bytes.Start + offset, 1, column.Layout);
+                Translate(
+                    ref Unsafe.Add(ref ClrLayout.DataOf(instance), column.Offset),
+                    bytes.Start + offset,
+                    1,
+                    column.Layout);
             }
         }
     }
@@ -116,7 +122,8 @@ internal sealed unsafe class ObjectWalk(GraphPlan plan, StagedBytes[] staged, bo
             }
 
             StagedBytes pool = staged[shape.Pool];
-            long offset = (pool.Size + PoolAlignment - 1) & -PoolAlignment, length = PathValue.LengthOf(sequence);
+            long offset = (pool.Size + PoolAlignment - 1) & -PoolAlignment,
+                length = PathValue.LengthOf(sequence);
             PoolOffsets.Add(offset);
             if (shape.Element!.HasReferences)
             {

@@ -23,7 +23,9 @@ internal sealed unsafe class PathStep(KernelModule module, KernelMethod method, 
     private ConcurrentDictionary<Type, Resolution>? others;
     private KernelMethod? boundMethod;
 
-    /// <summary>The key of the method that the delegate at this path must call, if the module depends on that.</summary>
+    /// <summary>
+    /// The key of the method that the delegate at this path must call, if the module depends on that.
+    /// </summary>
     public string? BindingKey { get; set; }
 
     public FieldInfo StaticField => staticField!;
@@ -38,7 +40,10 @@ internal sealed unsafe class PathStep(KernelModule module, KernelMethod method, 
                 Slot? field = container is null ? null : FieldIn(container);
                 return field is null ? default : PathValue.At(parent.Object, parent.Offset, field);
             case PathKind.Target:
-                return new PathValue { Object = (path->Parent < 0 ? launch.Body : earlier[path->Parent].Reference as Delegate)?.Target };
+                return new PathValue
+                {
+                    Object = (path->Parent < 0 ? launch.Body : earlier[path->Parent].Reference as Delegate)?.Target,
+                };
             case PathKind.Parameter:
                 Slot parameter = rootSlot ??= Verified(method.Parameters[module.Interface->Rank + path->Position]);
                 return PathValue.At(null, (nint)launch.Arguments[path->Position].Address, parameter);
@@ -47,7 +52,9 @@ internal sealed unsafe class PathStep(KernelModule module, KernelMethod method, 
         }
     }
 
-    /// <summary>Whether the module serves a launch with this delegate at the path. The kernel itself tests for null.</summary>
+    /// <summary>
+    /// Whether the module serves a launch with this delegate at the path. The kernel itself tests for null.
+    /// </summary>
     public bool Accepts(Delegate? bound)
     {
         if (bound is null)
@@ -85,13 +92,17 @@ internal sealed unsafe class PathStep(KernelModule module, KernelMethod method, 
         }
 
         others ??= new();
-        return latest = others.TryGetValue(container, out Resolution? known) ? known : others.GetOrAdd(container, LookUp(container));
+        return latest = others.TryGetValue(container, out Resolution? known)
+            ? known
+            : others.GetOrAdd(container, LookUp(container));
     }
 
     private Resolution LookUp(Type container)
     {
         FieldInfo? field = module.FindField(container, Runtime.Text(path->Owner), Runtime.Text(path->Name));
-        return new Resolution(container, field is null ? null : Verified(new Slot(field.FieldType, ClrLayout.OffsetOf(field))));
+        return new Resolution(
+            container,
+            field is null ? null : Verified(new Slot(field.FieldType, ClrLayout.OffsetOf(field))));
     }
 
     private PathValue ReadStatic()
@@ -107,7 +118,12 @@ internal sealed unsafe class PathStep(KernelModule module, KernelMethod method, 
         }
 
         object box = StaticValues.Box(staticField!);
-        return new PathValue { Object = box, Offset = StaticValues.StartIn(box), Slot = rootSlot };
+        return new PathValue
+        {
+            Object = box,
+            Offset = StaticValues.StartIn(box),
+            Slot = rootSlot,
+        };
     }
 
     [UnconditionalSuppressMessage("Trimming", "IL2075", Justification = "The kernel's own IL uses the field.")]

@@ -5,7 +5,9 @@ using Cil2Spv.Native;
 
 namespace Cil2Spv.HostData;
 
-/// <summary>Copies the numbered arrays and strings into their pools and their changes back, and writes their headers.</summary>
+/// <summary>
+/// Copies the numbered arrays and strings into their pools and their changes back, and writes their headers.
+/// </summary>
 internal sealed unsafe class Pools(GraphPlan plan, Family sequences, List<long> offsets, StagedBytes[] staged)
 {
     private long totalSize;
@@ -66,7 +68,9 @@ internal sealed unsafe class Pools(GraphPlan plan, Family sequences, List<long> 
 
     public void WriteBack() => Blocks.Run(sequences.Count, totalSize, WriteBackBlock);
 
-    /// <summary>Where a pool holds the pinned bytes at <paramref name="start"/>, if they lie in one of its arrays; else null.</summary>
+    /// <summary>
+    /// Where a pool holds the pinned bytes at <paramref name="start"/>, if they lie in one of its arrays; else null.
+    /// </summary>
     public byte* Locate(byte* start, out int buffer)
     {
         for (int number = 0; number < sequences.Count; number++)
@@ -85,7 +89,8 @@ internal sealed unsafe class Pools(GraphPlan plan, Family sequences, List<long> 
         return null;
     }
 
-    private ObjectShape ShapeOf(object sequence) => sequences.Shapes.Count == 1 ? sequences.Shapes[0] : plan.ShapeOf(sequence);
+    private ObjectShape ShapeOf(object sequence) =>
+        sequences.Shapes.Count == 1 ? sequences.Shapes[0] : plan.ShapeOf(sequence);
 
     private void GatherBlock(int start, int end)
     {
@@ -117,10 +122,19 @@ internal sealed unsafe class Pools(GraphPlan plan, Family sequences, List<long> 
         {
             object sequence = sequences[number];
             ObjectShape shape = ShapeOf(sequence);
-            if (shape.Pool >= 0 && staged[shape.Pool].Snapshot != null && sequence is Array array && !shape.Element!.IsOnlyReferences)
+            if (
+                shape.Pool >= 0
+                && staged[shape.Pool].Snapshot != null
+                && sequence is Array array
+                && !shape.Element!.IsOnlyReferences)
             {
                 StagedBytes pool = staged[shape.Pool];
-                Changes.Merge(ref ClrLayout.FirstElementOf(array), pool.Snapshot + offsets[number], pool.Start + offsets[number], array.LongLength, shape.Element);
+                Changes.Merge(
+                    ref ClrLayout.FirstElementOf(array),
+                    pool.Snapshot + offsets[number],
+                    pool.Start + offsets[number],
+                    array.LongLength,
+                    shape.Element);
             }
         }
     }

@@ -25,7 +25,10 @@ internal sealed class Slot
     {
         Type = type;
         Offset = offset;
-        Kind = ClrLayout.IsReference(type) ? SlotKind.Reference : IsSpan(type) ? spanKind : SlotKind.Value;
+        Kind =
+            ClrLayout.IsReference(type) ? SlotKind.Reference
+            : IsSpan(type) ? spanKind
+            : SlotKind.Value;
     }
 
     public static Slot OfParameter(ParameterInfo parameter)
@@ -35,5 +38,9 @@ internal sealed class Slot
     }
 
     private static bool IsSpan(Type type) =>
-        type.IsByRefLike && type.IsGenericType && (type.GetGenericTypeDefinition() == typeof(Span<>) || type.GetGenericTypeDefinition() == typeof(ReadOnlySpan<>));
+        type.IsByRefLike
+        && type.IsGenericType
+        && (
+            type.GetGenericTypeDefinition() == typeof(Span<>)
+            || type.GetGenericTypeDefinition() == typeof(ReadOnlySpan<>));
 }

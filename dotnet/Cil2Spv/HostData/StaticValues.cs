@@ -29,7 +29,8 @@ internal static unsafe class StaticValues
     }
 
     /// <summary>Where the value starts in the data of a box.</summary>
-    public static nint StartIn(object box) => box is Array ? Unsafe.ByteOffset(ref ClrLayout.DataOf(box), ref ClrLayout.FirstElementOf(box)) : 0;
+    public static nint StartIn(object box) =>
+        box is Array ? Unsafe.ByteOffset(ref ClrLayout.DataOf(box), ref ClrLayout.FirstElementOf(box)) : 0;
 
     /// <summary>Stores the bytes that a kernel changed, and keeps the others as the field has them now.</summary>
     public static void WriteChanges(FieldInfo field, byte* before, byte* after, ValueLayout layout)
@@ -47,6 +48,9 @@ internal static unsafe class StaticValues
         }
     }
 
-    [System.Diagnostics.CodeAnalysis.UnconditionalSuppressMessage("AOT", "IL3050", Justification = "ClrLayout refuses other runtimes first.")]
+    [System.Diagnostics.CodeAnalysis.UnconditionalSuppressMessage(
+        "AOT",
+        "IL3050",
+        Justification = "ClrLayout refuses other runtimes first.")]
     private static Array NullableHolder(Type type) => Array.CreateInstance(type, 1);
 }

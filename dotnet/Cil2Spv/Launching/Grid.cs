@@ -3,14 +3,21 @@ namespace Cil2Spv.Launching;
 /// <summary>The work items of a launch. X is the last index, which varies fastest; unused axes have one item.</summary>
 internal struct Grid
 {
-    public long FirstX, FirstY, FirstZ;
-    public long CountX, CountY, CountZ;
+    public long FirstX,
+        FirstY,
+        FirstZ;
+    public long CountX,
+        CountY,
+        CountZ;
     public int Rank;
 
     public readonly long ItemCount => CountX * CountY * CountZ;
 
     /// <summary>The extent of the first index, along which a launch is shared between devices.</summary>
-    public readonly long OuterCount => Rank == 1 ? CountX : Rank == 2 ? CountY : CountZ;
+    public readonly long OuterCount =>
+        Rank == 1 ? CountX
+        : Rank == 2 ? CountY
+        : CountZ;
 
     public static Grid Between(long from, long to)
     {
@@ -20,14 +27,24 @@ internal struct Grid
             throw TooManyItems(nameof(to));
         }
 
-        return new Grid { FirstX = from, CountX = count, CountY = 1, CountZ = 1, Rank = 1 };
+        return new Grid
+        {
+            FirstX = from,
+            CountX = count,
+            CountY = 1,
+            CountZ = 1,
+            Rank = 1,
+        };
     }
 
     public static Grid Of(int rank, long depth, long rows, long columns)
     {
         if ((depth | rows | columns) < 0)
         {
-            throw new ArgumentOutOfRangeException(null, Math.Min(depth, Math.Min(rows, columns)), "An extent of a launch is negative.");
+            throw new ArgumentOutOfRangeException(
+                null,
+                Math.Min(depth, Math.Min(rows, columns)),
+                "An extent of a launch is negative.");
         }
 
         if (depth != 0 && rows != 0 && rank > 1 && columns > long.MaxValue / depth / rows)
@@ -35,16 +52,26 @@ internal struct Grid
             throw TooManyItems(null);
         }
 
-        return new Grid { CountX = columns, CountY = rows, CountZ = depth, Rank = rank };
+        return new Grid
+        {
+            CountX = columns,
+            CountY = rows,
+            CountZ = depth,
+            Rank = rank,
+        };
     }
 
-    /// <summary>The items whose first index is among <paramref name="count"/> values, after skipping <paramref name="start"/>.</summary>
-    public readonly Grid OuterSlice(long start, long count) => Rank switch
-    {
-        1 => this with { FirstX = FirstX + start, CountX = count },
-        2 => this with { FirstY = FirstY + start, CountY = count },
-        _ => this with { FirstZ = FirstZ + start, CountZ = count },
-    };
+    /// <summary>
+    /// The items whose first index is among <paramref name="count"/> values, after skipping <paramref name="start"/>.
+    /// </summary>
+    public readonly Grid OuterSlice(long start, long count) =>
+        Rank switch
+        {
+            1 => this with { FirstX = FirstX + start, CountX = count },
+            2 => this with { FirstY = FirstY + start, CountY = count },
+            _ => this with { FirstZ = FirstZ + start, CountZ = count },
+        };
 
-    private static ArgumentOutOfRangeException TooManyItems(string? parameter) => new(parameter, "A launch has at most 2^63 - 1 work items.");
+    private static ArgumentOutOfRangeException TooManyItems(string? parameter) =>
+        new(parameter, "A launch has at most 2^63 - 1 work items.");
 }

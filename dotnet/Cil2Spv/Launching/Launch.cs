@@ -12,7 +12,8 @@ internal unsafe struct Launch
     public LaunchWatch? Watch;
 
     /// <summary>Unless the count is 0, the values of the first index that this device runs.</summary>
-    public long ShareStart, ShareCount;
+    public long ShareStart,
+        ShareCount;
 
     public Delegate? Body;
 
@@ -38,7 +39,9 @@ internal unsafe struct Launch
     {
         if (!body.HasSingleTarget)
         {
-            throw new ArgumentException("A delegate in device code calls one method; this one calls several.", nameof(body));
+            throw new ArgumentException(
+                "A delegate in device code calls one method; this one calls several.",
+                nameof(body));
         }
     }
 }

@@ -5,7 +5,9 @@ using Cil2Spv.Modules;
 
 namespace Cil2Spv.Modules;
 
-/// <summary>Remembers the assemblies that hot reload has edited, since an edit leaves their version ids as they were.</summary>
+/// <summary>
+/// Remembers the assemblies that hot reload has edited, since an edit leaves their version ids as they were.
+/// </summary>
 internal static class HotReload
 {
     private static Guid[]? editedAssemblies;
@@ -30,7 +32,8 @@ internal static class HotReload
     {
         if (editedUnknownTypes || Array.Exists(editedAssemblies!, module.WasBuiltFrom))
         {
-            throw module.Stale("hot reload has changed its assembly (with CIL2SPV_DEVICE=cpu, edits take effect at once)");
+            throw module.Stale(
+                "hot reload has changed its assembly (with CIL2SPV_DEVICE=cpu, edits take effect at once)");
         }
     }
 

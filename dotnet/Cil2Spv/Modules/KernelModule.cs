@@ -7,7 +7,9 @@ using Cil2Spv.Native;
 
 namespace Cil2Spv.Modules;
 
-/// <summary>A compiled kernel, loaded into the runtime. Modules stay loaded, since a queued fault may name one later.</summary>
+/// <summary>
+/// A compiled kernel, loaded into the runtime. Modules stay loaded, since a queued fault may name one later.
+/// </summary>
 internal sealed unsafe class KernelModule
 {
     private readonly KernelHandle handle;
@@ -39,7 +41,9 @@ internal sealed unsafe class KernelModule
         NativeError error;
         if (Runtime.LoadModule(bytes, (nuint)size, &module, &error) != Status.Ok)
         {
-            throw new GpuException($"A module of {home.GetName().Name} cannot be loaded: {Runtime.Text(error.Message)}. Build the project again.");
+            throw new GpuException(
+                $"A module of {home.GetName().Name} cannot be loaded: {Runtime.Text(error.Message)}. Build the "
+                    + "project again.");
         }
 
         return new KernelModule(module, home);
@@ -61,7 +65,9 @@ internal sealed unsafe class KernelModule
         return false;
     }
 
-    /// <summary>Whether the module was compiled from the build of an assembly that has this module version id.</summary>
+    /// <summary>
+    /// Whether the module was compiled from the build of an assembly that has this module version id.
+    /// </summary>
     public bool WasBuiltFrom(Guid mvid)
     {
         for (int index = 0; index < Interface->DependencyCount; index++)
@@ -75,10 +81,13 @@ internal sealed unsafe class KernelModule
         return mvid == Home.ManifestModule.ModuleVersionId;
     }
 
-    /// <summary>The name of an assembly that differs from the one that the module was compiled from, if there is one.</summary>
+    /// <summary>
+    /// The name of an assembly that differs from the one that the module was compiled from, if there is one.
+    /// </summary>
     public string? FindChangedDependency()
     {
-        Guid home = Home.ManifestModule.ModuleVersionId, library = typeof(Gpu).Module.ModuleVersionId;
+        Guid home = Home.ManifestModule.ModuleVersionId,
+            library = typeof(Gpu).Module.ModuleVersionId;
         for (int index = 0; index < Interface->DependencyCount; index++)
         {
             NativeDependency* dependency = Interface->Dependencies + index;
@@ -92,22 +101,33 @@ internal sealed unsafe class KernelModule
     }
 
     public GpuException Stale(string reason) =>
-        new($"The module of kernel {Name} is stale: {reason}. Build {Home.GetName().Name} again, and restart the program.");
+        new(
+            $"The module of kernel {Name} is stale: {reason}. Build {Home.GetName().Name} again, and restart "
+                + "the program.");
 
     /// <summary>The exception that a work item threw.</summary>
     public Exception Fault(NativeError* error)
     {
         NativeSite* site = Interface->Sites + (error->Site - 1);
         string method = Runtime.Text(site->Method);
-        string place = site->Line != 0
-            ? $"in {method} at {Runtime.Text(site->File)}:line {site->Line}"
-            : $"in {method} at IL_{site->IlOffset:x4}";
+        string place =
+            site->Line != 0
+                ? $"in {method} at {Runtime.Text(site->File)}:line {site->Line}"
+                : $"in {method} at IL_{site->IlOffset:x4}";
         string item = KernelFaults.DescribeItem(Interface->Rank, error->Index[2], error->Index[1], error->Index[0]);
-        return KernelFaults.Create(FindType(Runtime.Text(site->Exception)), Runtime.Text(site->Message), Name, item, place);
+        return KernelFaults.Create(
+            FindType(Runtime.Text(site->Exception)),
+            Runtime.Text(site->Message),
+            Name,
+            item,
+            place);
     }
 
     /// <summary>Finds a type by its assembly-qualified name, as code in the module's assembly would.</summary>
-    [System.Diagnostics.CodeAnalysis.UnconditionalSuppressMessage("Trimming", "IL2057", Justification = "The kernel's own IL uses the type.")]
+    [System.Diagnostics.CodeAnalysis.UnconditionalSuppressMessage(
+        "Trimming",
+        "IL2057",
+        Justification = "The kernel's own IL uses the type.")]
     public Type FindType(string name)
     {
         using (AssemblyLoadContext.EnterContextualReflection(Home))
@@ -116,7 +136,9 @@ internal sealed unsafe class KernelModule
         }
     }
 
-    /// <summary>The field that <paramref name="owner"/> declares, or null if <paramref name="type"/> is no such thing.</summary>
+    /// <summary>
+    /// The field that <paramref name="owner"/> declares, or null if <paramref name="type"/> is no such thing.
+    /// </summary>
     public FieldInfo? FindField(Type type, string owner, string name) =>
         ClrLayout.FindBase(type, owner) is { } declarer
             ? ClrLayout.FindField(declarer, name) ?? throw Stale($"{owner} has no field {name}")
@@ -135,7 +157,9 @@ internal sealed unsafe class KernelModule
         try
         {
             var name = new AssemblyName { Name = Runtime.Text(dependency->Assembly) };
-            Assembly loaded = (AssemblyLoadContext.GetLoadContext(Home) ?? AssemblyLoadContext.Default).LoadFromAssemblyName(name);
+            Assembly loaded = (
+                AssemblyLoadContext.GetLoadContext(Home) ?? AssemblyLoadContext.Default
+            ).LoadFromAssemblyName(name);
             return loaded.ManifestModule.ModuleVersionId == dependency->Mvid;
         }
         catch (Exception error) when (error is IOException or BadImageFormatException)

@@ -13,7 +13,8 @@ namespace Cil2Spv.Modules;
 internal sealed unsafe class ModuleCatalog
 {
     private const string ResourceName = "Cil2Spv.Modules";
-    private const int HeaderSize = 16, EntrySize = 16;
+    private const int HeaderSize = 16,
+        EntrySize = 16;
 
     private static readonly Dictionary<Assembly, ModuleCatalog> Catalogs = [];
 
@@ -72,7 +73,8 @@ internal sealed unsafe class ModuleCatalog
         return modules;
     }
 
-    private static uint Word(ReadOnlySpan<byte> bytes, int offset) => BinaryPrimitives.ReadUInt32LittleEndian(bytes[offset..]);
+    private static uint Word(ReadOnlySpan<byte> bytes, int offset) =>
+        BinaryPrimitives.ReadUInt32LittleEndian(bytes[offset..]);
 
     private void ReadResource(byte* start, int length)
     {
@@ -95,20 +97,26 @@ internal sealed unsafe class ModuleCatalog
 
         for (int row = HeaderSize; row < HeaderSize + count * EntrySize; row += EntrySize)
         {
-            long offset = Word(bytes, row), size = Word(bytes, row + 4), keyOffset = Word(bytes, row + 8), keySize = Word(bytes, row + 12);
+            long offset = Word(bytes, row),
+                size = Word(bytes, row + 4),
+                keyOffset = Word(bytes, row + 8),
+                keySize = Word(bytes, row + 12);
             if (offset + size > length || keyOffset + keySize > length)
             {
                 throw Unreadable("are damaged");
             }
 
-            Add(Encoding.UTF8.GetString(start + keyOffset, (int)keySize), new Entry { Bytes = start + offset, Size = size });
+            Add(
+                Encoding.UTF8.GetString(start + keyOffset, (int)keySize),
+                new Entry { Bytes = start + offset, Size = size });
         }
     }
 
     [UnconditionalSuppressMessage("SingleFile", "IL3000", Justification = "A bundled assembly is beside the program.")]
     private void ReadFolder()
     {
-        string parent = assembly.Location.Length > 0 ? Path.GetDirectoryName(assembly.Location)! : AppContext.BaseDirectory;
+        string parent =
+            assembly.Location.Length > 0 ? Path.GetDirectoryName(assembly.Location)! : AppContext.BaseDirectory;
         string folder = Path.Combine(parent, assembly.GetName().Name + ".spv");
         if (!Directory.Exists(folder))
         {
@@ -143,7 +151,8 @@ internal sealed unsafe class ModuleCatalog
         sameKey.Add(entry);
     }
 
-    private GpuException Unreadable(string reason) => new($"The modules in {assembly.GetName().Name} {reason}. Build it again.");
+    private GpuException Unreadable(string reason) =>
+        new($"The modules in {assembly.GetName().Name} {reason}. Build it again.");
 
     private sealed class Entry
     {

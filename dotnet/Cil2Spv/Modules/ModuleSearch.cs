@@ -79,10 +79,14 @@ internal sealed class ModuleSearch(KernelMethod method)
     {
         Assembly assembly = method.Info.Module.Assembly;
         string calling = unmatched is null ? "" : $" that calls {KernelMethod.Of(unmatched).Key}";
-        string advice = ModuleCatalog.Of(assembly).IsEmpty && plans.Length == 0
-            ? $"{assembly.GetName().Name} holds no modules: reference the Cil2Spv package from its project and build it, or run cil2spv on it."
-            : "The compiler must see the launch: pass a lambda or a method group through parameters marked [GpuKernel], "
-                + "with type arguments that are known at build time, in a project that references the Cil2Spv package.";
+        string advice =
+            ModuleCatalog.Of(assembly).IsEmpty && plans.Length == 0
+                ? $"{assembly.GetName().Name} holds no modules: reference the Cil2Spv package from its project "
+                    + "and build it, or run cil2spv on it."
+                : "The compiler must see the launch: pass a lambda or a method group through parameters "
+                    + "marked [GpuKernel], "
+                    + "with type arguments that are known at build time, in a project that references the "
+                    + "Cil2Spv package.";
         return new GpuException($"There is no module for kernel {method.Key}{calling}. {advice}");
     }
 }

@@ -2,10 +2,13 @@ using System.Runtime.InteropServices;
 
 namespace Cil2Spv.Native;
 
-/// <summary>Owns an object of the runtime. The runtime counts references, so handles may be released in any order.</summary>
+/// <summary>
+/// Owns an object of the runtime. The runtime counts references, so handles may be released in any order.
+/// </summary>
 internal abstract class RuntimeHandle : SafeHandle
 {
-    protected RuntimeHandle(nint value) : base(0, ownsHandle: true) => SetHandle(value);
+    protected RuntimeHandle(nint value)
+        : base(0, ownsHandle: true) => SetHandle(value);
 
     public override bool IsInvalid => handle == 0;
 }

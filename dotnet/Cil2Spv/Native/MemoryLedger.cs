@@ -2,12 +2,14 @@ namespace Cil2Spv.Native;
 
 /// <summary>
 /// Counts a device's live buffers, which the garbage collector cannot see, and starts a collection whenever their total
-/// has doubled. Unlike <see cref="GC.AddMemoryPressure"/>, this costs nothing to a loop that disposes what it allocates.
+/// has doubled. Unlike <see cref="GC.AddMemoryPressure"/>, this costs nothing to a loop that disposes what it
+/// allocates.
 /// </summary>
 internal sealed class MemoryLedger(long lowestThreshold)
 {
     private readonly Lock gate = new();
-    private long liveBytes, threshold;
+    private long liveBytes,
+        threshold;
 
     public void Add(long size)
     {

@@ -8,7 +8,8 @@ namespace Cil2Spv.Native;
 /// <summary>The functions of libcil2spv_rt. cil2spv_rt.h documents them.</summary>
 internal static unsafe partial class Runtime
 {
-    public const uint SharedMemory = 1, OverwrittenMemory = 2;
+    public const uint SharedMemory = 1,
+        OverwrittenMemory = 2;
 
     private const string Library = "cil2spv_rt";
 
@@ -27,7 +28,12 @@ internal static unsafe partial class Runtime
     public static partial DeviceInfo* DescribeDevice(ContextHandle context, int index);
 
     [LibraryImport(Library, EntryPoint = "c2s_device_open")]
-    public static partial Status OpenDevice(ContextHandle context, int index, DeviceOptions* options, nint* device, NativeError* error);
+    public static partial Status OpenDevice(
+        ContextHandle context,
+        int index,
+        DeviceOptions* options,
+        nint* device,
+        NativeError* error);
 
     [LibraryImport(Library, EntryPoint = "c2s_device_release")]
     public static partial void ReleaseDevice(nint device);
@@ -42,7 +48,12 @@ internal static unsafe partial class Runtime
     public static partial Status Wait(DeviceHandle device, ulong mark, NativeError* error);
 
     [LibraryImport(Library, EntryPoint = "c2s_memory_create")]
-    public static partial Status CreateMemory(DeviceHandle device, long size, uint flags, nint* memory, NativeError* error);
+    public static partial Status CreateMemory(
+        DeviceHandle device,
+        long size,
+        uint flags,
+        nint* memory,
+        NativeError* error);
 
     [LibraryImport(Library, EntryPoint = "c2s_memory_release")]
     public static partial void ReleaseMemory(nint memory);
@@ -57,13 +68,24 @@ internal static unsafe partial class Runtime
     public static partial Status Upload(MemoryHandle to, long offset, byte* from, long size, NativeError* error);
 
     [LibraryImport(Library, EntryPoint = "c2s_memory_copy")]
-    public static partial Status Copy(MemoryHandle to, long toOffset, MemoryHandle from, long fromOffset, long size, NativeError* error);
+    public static partial Status Copy(
+        MemoryHandle to,
+        long toOffset,
+        MemoryHandle from,
+        long fromOffset,
+        long size,
+        NativeError* error);
 
     [LibraryImport(Library, EntryPoint = "c2s_memory_download")]
     public static partial Status Download(MemoryHandle from, long offset, byte* to, long size, NativeError* error);
 
     [LibraryImport(Library, EntryPoint = "c2s_download_begin")]
-    public static partial Status BeginDownload(MemoryHandle from, long offset, long size, nint* download, NativeError* error);
+    public static partial Status BeginDownload(
+        MemoryHandle from,
+        long offset,
+        long size,
+        nint* download,
+        NativeError* error);
 
     [LibraryImport(Library, EntryPoint = "c2s_download_finish")]
     public static partial Status FinishDownload(nint download, byte* to, NativeError* error);

@@ -36,14 +36,21 @@ internal static class ProfileSummary
     }
 
     /// <summary>Writes a table with the costliest kernel first.</summary>
-    public static void Write(TextWriter writer, IEnumerable<KeyValuePair<(string Kernel, string Device), KernelCost>> totals)
+    public static void Write(
+        TextWriter writer,
+        IEnumerable<KeyValuePair<(string Kernel, string Device), KernelCost>> totals)
     {
-        writer.WriteLine($"{"launches",9} {"device ms",11} {"transfer ms",11} {"bytes up",14} {"bytes down",14}  kernel, device");
-        foreach (((string kernel, string device), KernelCost cost) in totals.OrderByDescending(row => row.Value.DeviceTime + row.Value.TransferTime))
+        writer.WriteLine(
+            $"{"launches",9} {"device ms",11} {"transfer ms",11} {"bytes up",14} {"bytes down",14}  kernel, device");
+        foreach (
+            ((string kernel, string device), KernelCost cost) in totals.OrderByDescending(row =>
+                row.Value.DeviceTime + row.Value.TransferTime))
         {
-            writer.WriteLine(string.Create(
-                CultureInfo.InvariantCulture,
-                $"{cost.Launches,9} {cost.DeviceTime * 1e3,11:F3} {cost.TransferTime * 1e3,11:F3} {cost.Uploaded,14} {cost.Downloaded,14}  {kernel}, {device}"));
+            writer.WriteLine(
+                string.Create(
+                    CultureInfo.InvariantCulture,
+                    $"{cost.Launches,9} {cost.DeviceTime * 1e3,11:F3} {cost.TransferTime * 1e3,11:F3} {cost.Uploaded,14} {cost.Downloaded,14}  {kernel}, {device}"
+                ));
         }
     }
 

@@ -11,7 +11,8 @@ namespace Cil2Spv.Vulkan;
 internal unsafe ref struct ProgressRelay
 {
     private LaunchWatch watch;
-    private long itemCount, reportedItems;
+    private long itemCount,
+        reportedItems;
     private Exception? failure;
 
     public static Status Launch(DeviceHandle device, in Launch launch, NativeLaunch* native, NativeError* error)
@@ -29,7 +30,10 @@ internal unsafe ref struct ProgressRelay
     }
 
     [UnmanagedCallersOnly]
-    [SuppressMessage("Design", "CA1031", Justification = "No exception may cross the runtime's frames; Launch rethrows it.")]
+    [SuppressMessage(
+        "Design",
+        "CA1031",
+        Justification = "No exception may cross the runtime's frames; Launch rethrows it.")]
     private static int Report(void* context, double fraction)
     {
         ref ProgressRelay relay = ref Unsafe.AsRef<ProgressRelay>(context);

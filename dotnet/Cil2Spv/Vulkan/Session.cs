@@ -7,7 +7,9 @@ using Cil2Spv.Profiling;
 
 namespace Cil2Spv.Vulkan;
 
-/// <summary>A device from its opening until its loss: launches, waits, and the runtime's failures as exceptions.</summary>
+/// <summary>
+/// A device from its opening until its loss: launches, waits, and the runtime's failures as exceptions.
+/// </summary>
 [SkipLocalsInit]
 internal sealed unsafe class Session(VulkanDevice device, DeviceHandle handle) : LaunchTarget
 {
@@ -80,7 +82,9 @@ internal sealed unsafe class Session(VulkanDevice device, DeviceHandle handle) :
         Check(status, error);
     }
 
-    /// <summary>Waits for the queue, so that the summary at exit includes it. Faults no longer have anyone to go to.</summary>
+    /// <summary>
+    /// Waits for the queue, so that the summary at exit includes it. Faults no longer have anyone to go to.
+    /// </summary>
     public void FlushProfiles()
     {
         _ = Runtime.Synchronize(Handle, null);
@@ -126,7 +130,12 @@ internal sealed unsafe class Session(VulkanDevice device, DeviceHandle handle) :
             count = Runtime.TakeProfiles(Handle, profiles, Capacity);
             foreach (NativeProfile profile in new ReadOnlySpan<NativeProfile>(profiles, count))
             {
-                var cost = new KernelCost(profile.Launches, profile.DeviceNanoseconds * 1e-9, profile.TransferNanoseconds * 1e-9, profile.Uploaded, profile.Downloaded);
+                var cost = new KernelCost(
+                    profile.Launches,
+                    profile.DeviceNanoseconds * 1e-9,
+                    profile.TransferNanoseconds * 1e-9,
+                    profile.Uploaded,
+                    profile.Downloaded);
                 string kernel = KernelModule.FromTag(profile.Tag).Name;
                 Instruments.Record(kernel, Device.Name, cost);
                 activity?.Describe(kernel, cost);
@@ -145,7 +154,8 @@ internal sealed unsafe class Session(VulkanDevice device, DeviceHandle handle) :
                 return new ArgumentException(message);
             case Status.DeviceLost:
                 IsLost = true;
-                return new GpuException($"{Device.Name} was lost, and its buffers with it: {message}. The next call opens it again.");
+                return new GpuException(
+                    $"{Device.Name} was lost, and its buffers with it: {message}. The next call opens it again.");
             default:
                 return new GpuException($"{Device.Name}: {message}");
         }

@@ -54,7 +54,9 @@ internal sealed unsafe class VulkanDevice : GpuDevice
         catch (DllNotFoundException missing)
         {
             throw new GpuException(
-                "The native library cil2spv_rt of the Cil2Spv package is missing or cannot be loaded. CIL2SPV_DEVICE=cpu runs without it.", missing);
+                "The native library cil2spv_rt of the Cil2Spv package is missing or cannot be loaded. "
+                    + "CIL2SPV_DEVICE=cpu runs without it.",
+                missing);
         }
 
         var context = new ContextHandle(created);
@@ -68,7 +70,9 @@ internal sealed unsafe class VulkanDevice : GpuDevice
         return devices;
     }
 
-    /// <summary>The same hardware with a queue and memory of its own, of which it uses at most <paramref name="limit"/> bytes.</summary>
+    /// <summary>
+    /// The same hardware with a queue and memory of its own, of which it uses at most <paramref name="limit"/> bytes.
+    /// </summary>
     public VulkanDevice OpenSeparately(long limit) => new(context, index, limit);
 
     public override void Synchronize()
@@ -121,7 +125,8 @@ internal sealed unsafe class VulkanDevice : GpuDevice
         }
     }
 
-    internal override BufferStorage AllocateStorage(Type arrayType, long length, long size, BufferKind kind) => new VulkanStorage(Session, size, kind);
+    internal override BufferStorage AllocateStorage(Type arrayType, long length, long size, BufferKind kind) =>
+        new VulkanStorage(Session, size, kind);
 
     private static long ReadMemoryLimit()
     {

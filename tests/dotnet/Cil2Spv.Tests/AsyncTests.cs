@@ -41,7 +41,8 @@ public class AsyncTests
     {
         int[] values = new int[1 << 22];
         List<bool> onPool = [];
-        var progress = new Callback(fraction => onPool.AddRange(fraction < 1 ? [Thread.CurrentThread.IsThreadPoolThread] : []));
+        var progress = new Callback(fraction =>
+            onPool.AddRange(fraction < 1 ? [Thread.CurrentThread.IsThreadPoolThread] : []));
         await FirstGpu.ForAsync(0, values.Length, i => values[i] = i, progress);
         Assert.Equal([false], onPool.Distinct());
     }
@@ -62,7 +63,8 @@ public class AsyncTests
     {
         int[] values = new int[1 << 24];
         using var source = new CancellationTokenSource();
-        Task task = Named(name).ForAsync(0, values.Length, i => values[i] = 1, new Callback(_ => source.Cancel()), source.Token);
+        Task task = Named(name)
+            .ForAsync(0, values.Length, i => values[i] = 1, new Callback(_ => source.Cancel()), source.Token);
         await Assert.ThrowsAnyAsync<OperationCanceledException>(() => task);
         Assert.True(task.IsCanceled);
         Assert.Equal(0, values[^1]);
@@ -72,7 +74,8 @@ public class AsyncTests
     public void AnExceptionFromProgressReachesTheCaller(string name)
     {
         int[] values = new int[1 << 22];
-        Assert.Throws<TimeoutException>(() => Named(name).For(0, values.Length, i => values[i] = 1, new Callback(_ => throw new TimeoutException())));
+        Assert.Throws<TimeoutException>(() =>
+            Named(name).For(0, values.Length, i => values[i] = 1, new Callback(_ => throw new TimeoutException())));
     }
 
     private sealed class Callback(Action<double> report) : IProgress<double>

@@ -75,9 +75,14 @@ public class DeviceTests
     {
         Dictionary<string, double> totals = [];
         List<Activity> activities = [];
-        using var meters = new MeterListener { InstrumentPublished = (instrument, listener) => listener.EnableMeasurementEvents(instrument) };
-        meters.SetMeasurementEventCallback<long>((instrument, value, _, _) => totals[instrument.Name] = totals.GetValueOrDefault(instrument.Name) + value);
-        meters.SetMeasurementEventCallback<double>((instrument, value, _, _) => totals[instrument.Name] = totals.GetValueOrDefault(instrument.Name) + value);
+        using var meters = new MeterListener
+        {
+            InstrumentPublished = (instrument, listener) => listener.EnableMeasurementEvents(instrument),
+        };
+        meters.SetMeasurementEventCallback<long>(
+            (instrument, value, _, _) => totals[instrument.Name] = totals.GetValueOrDefault(instrument.Name) + value);
+        meters.SetMeasurementEventCallback<double>(
+            (instrument, value, _, _) => totals[instrument.Name] = totals.GetValueOrDefault(instrument.Name) + value);
         meters.Start();
         using var tracer = new ActivityListener
         {
@@ -98,15 +103,25 @@ public class DeviceTests
     public void TheSummaryPutsTheCostliestKernelFirst()
     {
         using var text = new StringWriter();
-        ProfileSummary.Write(text, [new(("Cheap", "A"), new KernelCost(9, 0.001, 0, 1, 2)), new(("Dear", "B"), new KernelCost(1, 0.5, 0.25, 3, 4))]);
+        ProfileSummary.Write(
+            text,
+            [
+                new(("Cheap", "A"), new KernelCost(9, 0.001, 0, 1, 2)),
+                new(("Dear", "B"), new KernelCost(1, 0.5, 0.25, 3, 4)),
+            ]);
         Assert.Matches(@"\n +1 +500\.000 +250\.000 +3 +4  Dear, B\r?\n.*Cheap, A", text.ToString());
     }
 
     // Launches a million items on members with these speeds, in launches a second, and these fixed costs, in seconds.
-    private static (double FirstShare, double MeanSeconds) Simulate(Balancer balancer, double[] speeds, double[] overheads, int calls)
+    private static (double FirstShare, double MeanSeconds) Simulate(
+        Balancer balancer,
+        double[] speeds,
+        double[] overheads,
+        int calls)
     {
         const long Items = 1_000_000;
-        double share = 0, total = 0;
+        double share = 0,
+            total = 0;
         for (int call = 0; call < calls; call++)
         {
             int way = balancer.Choose(Items, mayShare: true, preferred: 0);

@@ -10,7 +10,8 @@ public class FaultTests
     public void TheLowestFailingItemWins(string name)
     {
         int[] values = new int[30_000];
-        var error = Assert.Throws<DivideByZeroException>(() => Named(name).For(0, 40_000, i => values[i] = 1 / (i % 10_000 - 4321)));
+        var error = Assert.Throws<DivideByZeroException>(() =>
+            Named(name).For(0, 40_000, i => values[i] = 1 / (i % 10_000 - 4321)));
         Assert.Contains("work item 4321", error.Message);
         Assert.Contains(nameof(TheLowestFailingItemWins), error.Message);
     }
@@ -19,20 +20,23 @@ public class FaultTests
     public void NamesEveryIndex(string name)
     {
         int[,] table = new int[5, 7];
-        var error = Assert.Throws<IndexOutOfRangeException>(() => Named(name).For2D(9, 7, (y, x) => table[y + x / 6, x] = 1));
+        var error = Assert.Throws<IndexOutOfRangeException>(() =>
+            Named(name).For2D(9, 7, (y, x) => table[y + x / 6, x] = 1));
         Assert.Contains("work item (4, 6)", error.Message);
     }
 
     [Theory, OnDevices]
     public void ThrowsTheUsersOwnClassWithItsText(string name)
     {
-        var error = Assert.Throws<OverdrawnException>(() => Named(name).For(0, 9, i =>
-        {
-            if (i >= 3)
-            {
-                throw new OverdrawnException("no money left");
-            }
-        }));
+        var error = Assert.Throws<OverdrawnException>(() =>
+            Named(name)
+                .For(0, 9, i =>
+                {
+                    if (i >= 3)
+                    {
+                        throw new OverdrawnException("no money left");
+                    }
+                }));
         Assert.Contains("no money left", error.Message);
         Assert.Contains("work item 3", error.Message);
     }
@@ -59,10 +63,15 @@ public class FaultTests
     public void ALaunchThatTheCompilerCannotSeeHasNoModule()
     {
         Action<int> hidden = _ => { };
-        MethodInfo launch = typeof(GpuDevice).GetMethod(nameof(GpuDevice.For), [typeof(int), typeof(int), typeof(Action<int>)])!;
-        var error = Assert.Throws<GpuException>(() => launch.Invoke(FirstGpu, BindingFlags.DoNotWrapExceptions, null, [0, 1, hidden], null));
+        MethodInfo launch = typeof(GpuDevice).GetMethod(
+            nameof(GpuDevice.For),
+            [typeof(int), typeof(int), typeof(Action<int>)]
+        )!;
+        var error = Assert.Throws<GpuException>(() =>
+            launch.Invoke(FirstGpu, BindingFlags.DoNotWrapExceptions, null, [0, 1, hidden], null));
         Assert.Contains(nameof(ALaunchThatTheCompilerCannotSeeHasNoModule), error.Message);
-        Assert.Throws<ArgumentException>(() => launch.Invoke(FirstGpu, BindingFlags.DoNotWrapExceptions, null, [0, 1, hidden + hidden], null));
+        Assert.Throws<ArgumentException>(() =>
+            launch.Invoke(FirstGpu, BindingFlags.DoNotWrapExceptions, null, [0, 1, hidden + hidden], null));
     }
 
     [Fact]

@@ -33,12 +33,23 @@ public class GeneratorTests
 
     [Theory]
     [InlineData("class C { [GpuKernel(FastMath = true)] void Step(int i) { } }")]
-    [InlineData("namespace @class.A { struct @int { [GpuKernel] public static void K<@void>(int i, Span<@void> a) { } } }")]
-    [InlineData("class C { [GpuKernel] public static void K(int i, Span<int> a) { } } class c { [GpuKernel] public static void K(int i) { } }")]
-    [InlineData("class C { [GpuKernel] public static void K<T>(int i, Span<T> a) { } [GpuKernel] public static void K<U>(int i, ReadOnlySpan<U> a) { } }")]
-    [InlineData("class C<T> { public class D<U> where U : class, IComparable<T>, new() { [GpuKernel] public static void K(int i, U[] a, (T, int Count)[] b) { } } }")]
-    [InlineData("class C { [GpuKernel] public static void K(int i, string s = \"a\\\"\\n*/\", decimal d = 1.5m, long n = long.MinValue, bool b = true) { } }")]
-    [InlineData("public interface I { [GpuKernel] public static void K(int i, ref readonly Guid id, scoped Span<string?> names, params int[] rest) { } }")]
+    [InlineData(
+        "namespace @class.A { struct @int { [GpuKernel] public static void K<@void>(int i, Span<@void> a) { } } }")]
+    [InlineData(
+        "class C { [GpuKernel] public static void K(int i, Span<int> a) { } } class c { [GpuKernel] public static void K(int i) { } }"
+    )]
+    [InlineData(
+        "class C { [GpuKernel] public static void K<T>(int i, Span<T> a) { } [GpuKernel] public static void K<U>(int i, ReadOnlySpan<U> a) { } }"
+    )]
+    [InlineData(
+        "class C<T> { public class D<U> where U : class, IComparable<T>, new() { [GpuKernel] public static void K(int i, U[] a, (T, int Count)[] b) { } } }"
+    )]
+    [InlineData(
+        "class C { [GpuKernel] public static void K(int i, string s = \"a\\\"\\n*/\", decimal d = 1.5m, long n = long.MinValue, bool b = true) { } }"
+    )]
+    [InlineData(
+        "public interface I { [GpuKernel] public static void K(int i, ref readonly Guid id, scoped Span<string?> names, params int[] rest) { } }"
+    )]
     public void WritesCodeThatCompilesWithoutUnsafeCode(string source)
     {
         Assert.Empty(Generate(source, out Compilation result));
@@ -56,8 +67,13 @@ public class GeneratorTests
     private static Diagnostic[] Generate(string source, out Compilation result)
     {
         var compilation = CSharpCompilation.Create(
-            "Kernels", [CSharpSyntaxTree.ParseText("using System; using Cil2Spv; " + source)], References, new(OutputKind.DynamicallyLinkedLibrary));
-        CSharpGeneratorDriver.Create(new LauncherGenerator()).RunGeneratorsAndUpdateCompilation(compilation, out result, out var problems);
+            "Kernels",
+            [CSharpSyntaxTree.ParseText("using System; using Cil2Spv; " + source)],
+            References,
+            new(OutputKind.DynamicallyLinkedLibrary));
+        CSharpGeneratorDriver
+            .Create(new LauncherGenerator())
+            .RunGeneratorsAndUpdateCompilation(compilation, out result, out var problems);
         return [.. problems];
     }
 }

@@ -9,13 +9,15 @@ public readonly record struct Lookup(int[] Table, int Shift);
 public static class Basic
 {
     [GpuKernel]
-    public static void Add(int i, ReadOnlySpan<int> left, ReadOnlySpan<int> right, Span<int> sum) => sum[i] = left[i] + right[i];
+    public static void Add(int i, ReadOnlySpan<int> left, ReadOnlySpan<int> right, Span<int> sum) =>
+        sum[i] = left[i] + right[i];
 
     [GpuKernel]
     public static void Raise(int i, Span<int> values, int amount = 1) => values[i] += amount;
 
     [GpuKernel]
-    public static void Raise(long i, Span<double> values, in Line line) => values[(int)i] += line.Slope * i + line.Intercept;
+    public static void Raise(long i, Span<double> values, in Line line) =>
+        values[(int)i] += line.Slope * i + line.Intercept;
 
     [GpuKernel]
     public static void Measure(int i, int[]? source, int[] lengths) => lengths[i] = source?.Length ?? -1;
@@ -27,22 +29,29 @@ public static class Basic
     public static void Number(int z, int y, long x, int[,,] cells) => cells[z, y, x] = z * 100 + y * 10 + (int)x;
 
     [GpuKernel]
-    public static void Translate(int i, Lookup lookup, Span<int> values) => values[i] = lookup.Table[values[i]] + lookup.Shift;
+    public static void Translate(int i, Lookup lookup, Span<int> values) =>
+        values[i] = lookup.Table[values[i]] + lookup.Shift;
 
     [GpuKernel]
-    public static void Idle(int i)
-    {
-    }
+    public static void Idle(int i) { }
 
     [GpuKernel]
-    public static void Defaults(int i, Span<double> result, float half = 0.1f, double low = double.NegativeInfinity, DayOfWeek day = DayOfWeek.Friday, int? none = null, char quote = '\'') =>
+    public static void Defaults(
+        int i,
+        Span<double> result,
+        float half = 0.1f,
+        double low = double.NegativeInfinity,
+        DayOfWeek day = DayOfWeek.Friday,
+        int? none = null,
+        char quote = '\'') =>
         result[i] = Math.Max(half, low) + (int)day + (none ?? quote);
 }
 
 public static class Generic
 {
     [GpuKernel]
-    public static void Scale<T>(int i, T factor, ReadOnlySpan<T> source, Span<T> target) where T : INumber<T> => target[i] = factor * source[i];
+    public static void Scale<T>(int i, T factor, ReadOnlySpan<T> source, Span<T> target)
+        where T : INumber<T> => target[i] = factor * source[i];
 
     [GpuKernel]
     public static void Convert<TFrom, TTo>(int i, TFrom[] source, Span<TTo> target)
@@ -50,10 +59,12 @@ public static class Generic
         where TTo : struct, INumber<TTo> => target[i] = TTo.CreateTruncating(source[i]);
 
     [GpuKernel]
-    public static void Apply<T>(int i, Span<T> values, [GpuKernel] Func<T, T> function) => values[i] = function(values[i]);
+    public static void Apply<T>(int i, Span<T> values, [GpuKernel] Func<T, T> function) =>
+        values[i] = function(values[i]);
 }
 
-internal static class Holder<T> where T : unmanaged
+internal static class Holder<T>
+    where T : unmanaged
 {
     [GpuKernel]
     public static void Spread(int i, T value, Span<T> target) => target[i] = value;
@@ -80,7 +91,15 @@ internal static class Right
 internal sealed class Awkward
 {
     [GpuKernel]
-    public static void @checked(int @int, int device, int call, int Method, int x, int Argument0, int größe, Span<int> @out) =>
+    public static void @checked(
+        int @int,
+        int device,
+        int call,
+        int Method,
+        int x,
+        int Argument0,
+        int größe,
+        Span<int> @out) =>
         @out[@int] = device + call + Method + x + Argument0 + größe;
 
     [GpuKernel]

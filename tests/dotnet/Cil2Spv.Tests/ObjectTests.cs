@@ -20,7 +20,10 @@ public class ObjectTests
             nodes[i].Value += (int)nodes[i].Bounds.High;
             nodes[i].Bounds.Low = (byte)i;
         });
-        Assert.True(nodes.Index().All(node => node.Item.Value == 2 * node.Index && node.Item.Bounds == ((byte)node.Index, node.Index)));
+        Assert.True(
+            nodes
+                .Index()
+                .All(node => node.Item.Value == 2 * node.Index && node.Item.Bounds == ((byte)node.Index, node.Index)));
     }
 
     [Fact]
@@ -87,7 +90,8 @@ public class ObjectTests
     [Fact]
     public void ChangesStructsThatHoldReferences()
     {
-        (int Total, int[]? Row, byte Tag)[] rows = [(1, [10, 20], 7), (2, null, 8), (3, [], 9)], alias = rows;
+        (int Total, int[]? Row, byte Tag)[] rows = [(1, [10, 20], 7), (2, null, 8), (3, [], 9)],
+            alias = rows;
         int[]? first = rows[0].Row;
         FirstGpu.For(0, 3, i =>
         {
@@ -101,7 +105,13 @@ public class ObjectTests
     public void AnArrayInAPoolStaysOneWithItsSpan()
     {
         int[] row = Count(10);
-        FirstGpu.ThroughBoth(4, row.AsSpan(3), [[], row]);
+        FirstGpu.ThroughBoth(
+            4,
+            row.AsSpan(3),
+            [
+                [],
+                row,
+            ]);
         Assert.Equal([0, 1, 2, 206, 208, 210, 212, 7, 8, 9], row);
     }
 

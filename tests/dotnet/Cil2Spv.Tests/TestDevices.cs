@@ -7,19 +7,22 @@ namespace Cil2Spv.Tests;
 
 public static class TestDevices
 {
-    public static GpuDevice FirstGpu => Gpu.Devices.Count > 0 ? Gpu.Devices[0] : throw new InvalidOperationException("The tests need a Vulkan device.");
+    public static GpuDevice FirstGpu =>
+        Gpu.Devices.Count > 0 ? Gpu.Devices[0] : throw new InvalidOperationException("The tests need a Vulkan device.");
 
-    public static GpuDevice Named(string name) => name switch
-    {
-        "vulkan" => FirstGpu,
-        "cpu" => Gpu.Cpu,
-        "single" => Gpu.SingleCpu,
-        _ => Gpu.Combine(FirstGpu, Gpu.Cpu),
-    };
+    public static GpuDevice Named(string name) =>
+        name switch
+        {
+            "vulkan" => FirstGpu,
+            "cpu" => Gpu.Cpu,
+            "single" => Gpu.SingleCpu,
+            _ => Gpu.Combine(FirstGpu, Gpu.Cpu),
+        };
 
     public static int[] Count(int length, int first = 0) => [.. Enumerable.Range(first, length)];
 
-    internal static VulkanDevice PrivateGpu(long memoryLimit = 0) => ((VulkanDevice)FirstGpu).OpenSeparately(memoryLimit);
+    internal static VulkanDevice PrivateGpu(long memoryLimit = 0) =>
+        ((VulkanDevice)FirstGpu).OpenSeparately(memoryLimit);
 }
 
 public sealed class OnDevicesAttribute : Xunit.Sdk.DataAttribute
@@ -28,5 +31,18 @@ public sealed class OnDevicesAttribute : Xunit.Sdk.DataAttribute
     public bool Combined { get; set; }
 
     public override IEnumerable<object[]> GetData(System.Reflection.MethodInfo testMethod) =>
-        Combined ? [["vulkan"], ["cpu"], ["single"], ["combined"]] : [["vulkan"], ["cpu"], ["single"]];
+        Combined
+            ?
+            [
+                ["vulkan"],
+                ["cpu"],
+                ["single"],
+                ["combined"],
+            ]
+            :
+            [
+                ["vulkan"],
+                ["cpu"],
+                ["single"],
+            ];
 }
