@@ -2,8 +2,8 @@
 //
 // Usage: interpret ASSEMBLY REFERENCE... A line of input is a kernel's number, the number of a method in it, and a row
 // of data, all in hexadecimal. It gets two lines of output: each the row that the kernel left, or what went wrong.
-#include "frontend-cil/frontend.h"
 #include "ir/interpret.h"
+#include "frontend-cil/frontend.h"
 #include "ir/passes.h"
 #include "ir/verify.h"
 
@@ -66,13 +66,30 @@ static uint64_t argument_value(c2s_argument argument, uint64_t method, uint64_t 
     }
 }
 
-static void print_outcome(const IrKernel *kernel, const IrFunction *function, Request request) {
+// The base library reads a few statics, such as decimal.One, and only the CLR has their values.
+static bool trap_on_static(IrMachine *machine, const IrValue *value, const uint64_t *operands, uint64_t *result) {
+    (void)operands;
+    if (value->op != IR_ARGUMENT) return false;
+    const IrKernel *kernel = machine->context;
+    c2s_argument argument = kernel->arguments.items[value->imm];
+    uint32_t path =
+        argument.kind == C2S_ARGUMENT_ADDRESS ? kernel->buffers.items[argument.source].path : argument.source;
+    while (path != C2S_NONE && kernel->paths.items[path].kind != C2S_PATH_STATIC)
+        path = kernel->paths.items[path].parent;
+    if (path != C2S_NONE) machine->trap = "it reads a static";
+    *result = machine->arguments[value->imm];
+    return true;
+}
+
+static void print_outcome(IrKernel *kernel, const IrFunction *function, Request request) {
     Arena arena = {0};
     uint64_t *arguments = ARENA_ARRAY(&arena, uint64_t, kernel->arguments.count);
     IrMachine machine = {.arena = &arena,
                          .arguments = arguments,
                          .argument_count = (uint32_t)kernel->arguments.count,
-                         .step_limit = STEP_LIMIT};
+                         .step_limit = STEP_LIMIT,
+                         .hook = trap_on_static,
+                         .context = kernel};
     uint64_t address = ir_map_memory(&machine, request.row, sizeof request.row);
     for (uint32_t i = 0; i < machine.argument_count; i++)
         arguments[i] = argument_value(kernel->arguments.items[i], request.method, address);

@@ -94,9 +94,9 @@ sealed class Expressions(Scope scope)
         (1, () => $"{Condition(depth)} ? 1 : 0")));
 
     string Library(Scalar type, int depth) => type.Cast($"{type}." + dice.Weighted(
-        (4, () => $"{dice.Pick("Min", "Max")}({Value(type, depth)}, {Operand(type, 0)})"),
+        (4, () => $"{dice.Pick("Min", "Max")}({Value(type, depth)}, {Bound(type)})"),
         (2, () => $"Create{(Risky ? "Checked" : dice.Pick("Saturating", "Truncating"))}({Value(AnyType, depth)})"),
-        (Risky ? 3 : 0, () => $"Clamp({Value(type, depth)}, {Operand(type, 0)}, {Operand(type, 0)})"),
+        (Risky ? 3 : 0, () => $"Clamp({Value(type, depth)}, {Bound(type)}, {Bound(type)})"),
         (type.Family == Family.Unsigned ? 0 : 1, () => $"Abs({Value(type, depth)})"),
         (type.IsInteger ? 3 : 0, () =>
             $"{dice.Pick("PopCount", "LeadingZeroCount", "TrailingZeroCount")}({Value(type, depth)})"),
@@ -105,6 +105,9 @@ sealed class Expressions(Scope scope)
         (type.IsHardwareFloat ? 2 : 0, () => $"Sqrt({Value(type, depth)})"),
         (type.IsHardwareFloat ? 1 : 0, () =>
             $"FusedMultiplyAdd({Value(type, depth)}, {Leaf(type)}, {Operand(type, 0)})")));
+
+    // The JIT of .NET 10 makes +0 of Min(+0, a constant -0), so floating-point bounds are never constants.
+    string Bound(Scalar type) => type.IsInteger ? Operand(type, 0) : Leaf(type);
 
     string SideEffect(Scalar type, int depth) => dice.Weighted(
         (2, () => $"({Place(type)} = {Value(type, depth)})"),
