@@ -151,9 +151,7 @@ internal static class KernelReader
             float value => $"(float)({Literal(value)})",
             double value => Literal(value),
             decimal value => value.ToString(CultureInfo.InvariantCulture) + "m",
-            object value =>
-                $"({Text(type)})({SymbolDisplay.FormatPrimitive(value, quoteStrings: true, useHexadecimalNumbers: false)})"
-                    + $"({Text(type)})({SymbolDisplay.FormatPrimitive(value, quoteStrings: true, useHexadecimalNumbers: false)})",
+            object value => $"({Text(type)})({SymbolDisplay.FormatPrimitive(value, true, false)})",
         };
     }
 

@@ -17,18 +17,10 @@ internal sealed class LauncherWriter
 
     private readonly StringBuilder text;
     private readonly Kernel kernel;
-    private readonly HashSet<string> signatures,
-        taken;
-    private readonly List<Parameter> indices,
-        arguments;
-    private readonly string callName,
-        typeArguments,
-        constraints;
-    private readonly string device,
-        call,
-        method,
-        signature,
-        launch;
+    private readonly HashSet<string> signatures, taken;
+    private readonly List<Parameter> indices, arguments;
+    private readonly string callName, typeArguments, constraints;
+    private readonly string device, call, method, signature, launch;
     private readonly List<string> fields;
 
     public LauncherWriter(StringBuilder text, Kernel kernel, string callName, HashSet<string> signatures)

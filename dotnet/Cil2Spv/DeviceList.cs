@@ -11,9 +11,7 @@ internal static class DeviceList
     private static readonly Lock Gate = new();
     private static VulkanDevice[]? vulkan;
     private static IReadOnlyList<GpuDevice>? readOnlyVulkan;
-    private static GpuDevice? defaultDevice,
-        allGpus,
-        everything;
+    private static GpuDevice? defaultDevice, allGpus, everything;
 
     public static GpuDevice Default => defaultDevice ??= Choose(Environment.GetEnvironmentVariable(Variable));
 

@@ -22,8 +22,7 @@ internal sealed class Balancer(int memberCount)
     private readonly double[] speeds = new double[memberCount];
     private readonly Way[] ways = new Way[memberCount + 1];
     private double clock;
-    private int launchesUntilRetry,
-        launchesToSettle = SettlingLaunches;
+    private int launchesUntilRetry, launchesToSettle = SettlingLaunches;
     private bool sharingIsBest;
 
     /// <summary>Whether shares can be given out in advance.</summary>
@@ -142,8 +141,6 @@ internal sealed class Balancer(int memberCount)
     private struct Way
     {
         public int Runs;
-        public double SecondsPerItem,
-            LatestSecondsPerItem,
-            LastRun;
+        public double SecondsPerItem, LatestSecondsPerItem, LastRun;
     }
 }

@@ -17,8 +17,7 @@ internal sealed class CombinedDevice : GpuDevice
     private readonly GpuDevice[] members;
     private readonly Worker[] workers;
     private readonly AsyncQueue queue;
-    private readonly int firstVulkan,
-        local;
+    private readonly int firstVulkan, local;
     private readonly ConcurrentDictionary<(KernelPlan Plan, int SizeClass), Balancer> balancers = new();
 
     private CombinedDevice(GpuDevice[] members)

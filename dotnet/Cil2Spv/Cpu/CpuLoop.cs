@@ -18,16 +18,14 @@ internal sealed unsafe class CpuLoop
 
     private readonly Launch launch;
     private readonly Grid grid;
-    private readonly long itemCount,
-        chunkSize;
+    private readonly long itemCount, chunkSize;
     private readonly int threadCount;
 
     private long claimed;
     private int workers;
     private volatile bool stopped;
     private long failedItem = long.MaxValue;
-    private Exception? failure,
-        watchFailure;
+    private Exception? failure, watchFailure;
 
     public CpuLoop(in Launch launch, int threadCount)
     {

@@ -32,10 +32,8 @@ internal sealed unsafe class BoundLaunch : IDisposable
     private PathValue[] values = new PathValue[16];
     private byte[] block = new byte[256];
     private NativeSpan[] spans = new NativeSpan[16];
-    private int valueCount,
-        spanCount;
-    private bool usesHostMemory,
-        hasTranslatedElements;
+    private int valueCount, spanCount;
+    private bool usesHostMemory, hasTranslatedElements;
     private LaunchTarget? target;
     private Launch launch;
 

@@ -10,8 +10,7 @@ namespace Cil2Spv.HostData;
 /// <summary>A field that travels in a column.</summary>
 internal sealed class ColumnField(int buffer, int offset, ValueLayout layout)
 {
-    public readonly int Buffer = buffer,
-        Offset = offset;
+    public readonly int Buffer = buffer, Offset = offset;
     public readonly ValueLayout Layout = layout;
 }
 

@@ -292,8 +292,7 @@ internal sealed unsafe class ObjectGraph : IDisposable
     private sealed class Region
     {
         public required int Buffer;
-        public required byte* Start,
-            End;
+        public required byte* Start, End;
         public required ValueLayout Element;
         public bool IsWritten;
     }

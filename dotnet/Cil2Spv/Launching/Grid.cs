@@ -3,12 +3,8 @@ namespace Cil2Spv.Launching;
 /// <summary>The work items of a launch. X is the last index, which varies fastest; unused axes have one item.</summary>
 internal struct Grid
 {
-    public long FirstX,
-        FirstY,
-        FirstZ;
-    public long CountX,
-        CountY,
-        CountZ;
+    public long FirstX, FirstY, FirstZ;
+    public long CountX, CountY, CountZ;
     public int Rank;
 
     public readonly long ItemCount => CountX * CountY * CountZ;

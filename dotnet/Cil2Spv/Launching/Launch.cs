@@ -12,8 +12,7 @@ internal unsafe struct Launch
     public LaunchWatch? Watch;
 
     /// <summary>Unless the count is 0, the values of the first index that this device runs.</summary>
-    public long ShareStart,
-        ShareCount;
+    public long ShareStart, ShareCount;
 
     public Delegate? Body;
 

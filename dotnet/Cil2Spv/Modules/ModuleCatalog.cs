@@ -13,8 +13,7 @@ namespace Cil2Spv.Modules;
 internal sealed unsafe class ModuleCatalog
 {
     private const string ResourceName = "Cil2Spv.Modules";
-    private const int HeaderSize = 16,
-        EntrySize = 16;
+    private const int HeaderSize = 16, EntrySize = 16;
 
     private static readonly Dictionary<Assembly, ModuleCatalog> Catalogs = [];
 

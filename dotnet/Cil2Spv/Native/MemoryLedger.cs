@@ -8,8 +8,7 @@ namespace Cil2Spv.Native;
 internal sealed class MemoryLedger(long lowestThreshold)
 {
     private readonly Lock gate = new();
-    private long liveBytes,
-        threshold;
+    private long liveBytes, threshold;
 
     public void Add(long size)
     {

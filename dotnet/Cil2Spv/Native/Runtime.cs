@@ -8,8 +8,7 @@ namespace Cil2Spv.Native;
 /// <summary>The functions of libcil2spv_rt. cil2spv_rt.h documents them.</summary>
 internal static unsafe partial class Runtime
 {
-    public const uint SharedMemory = 1,
-        OverwrittenMemory = 2;
+    public const uint SharedMemory = 1, OverwrittenMemory = 2;
 
     private const string Library = "cil2spv_rt";
 

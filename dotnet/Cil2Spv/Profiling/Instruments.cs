@@ -23,8 +23,7 @@ internal readonly record struct KernelCost(
 /// <summary>The meter and the activity source, both named Cil2Spv. docs/devices.md lists what they report.</summary>
 internal static class Instruments
 {
-    public const string KernelTag = "cil2spv.kernel",
-        DeviceTag = "cil2spv.device";
+    public const string KernelTag = "cil2spv.kernel", DeviceTag = "cil2spv.device";
 
     public static readonly ActivitySource Source = new("Cil2Spv");
 

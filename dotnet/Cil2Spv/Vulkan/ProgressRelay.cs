@@ -11,8 +11,7 @@ namespace Cil2Spv.Vulkan;
 internal unsafe ref struct ProgressRelay
 {
     private LaunchWatch watch;
-    private long itemCount,
-        reportedItems;
+    private long itemCount, reportedItems;
     private Exception? failure;
 
     public static Status Launch(DeviceHandle device, in Launch launch, NativeLaunch* native, NativeError* error)
