@@ -148,19 +148,6 @@ static IrValue *select_compared(IrBuilder *builder, const IrValue *condition, Ir
     return ir_emit_binary(builder, is_signed(op) ? IR_SMAX : IR_UMAX, yes, no);
 }
 
-// x < low ? low : min(x, high) is a clamp if low <= high.
-static IrValue *select_clamped(IrBuilder *builder, const IrValue *condition, IrValue *yes, IrValue *no) {
-    if (condition->op != IR_SLT && condition->op != IR_SLE) return NULL;
-    bool is_low_first = yes->op == IR_CONST;
-    IrValue *low = is_low_first ? yes : no;
-    IrValue *capped = is_low_first ? no : yes;
-    if (low->op != IR_CONST || !ir_has_immediate(capped, IR_SMIN)) return NULL;
-    if (ir_operand(condition, is_low_first) != low || ir_operand(condition, !is_low_first) != ir_operand(capped, 0))
-        return NULL;
-    if (ir_signed_value(low) > ir_signed_value(ir_operand(capped, 1))) return NULL;
-    return ir_emit_binary(builder, IR_SMAX, capped, low);
-}
-
 IrValue *ir_fold_select(IrBuilder *builder, const IrValue *value) {
     IrValue *condition = value->operands[0];
     IrValue *yes = value->operands[1];
@@ -178,6 +165,5 @@ IrValue *ir_fold_select(IrBuilder *builder, const IrValue *value) {
     if (bool_no)
         return ir_emit_convert(builder, IR_ZEXT, value->type,
                                ir_emit_ternary(builder, IR_SELECT, condition, bool_yes, bool_no));
-    IrValue *simpler = select_compared(builder, condition, yes, no);
-    return simpler ? simpler : select_clamped(builder, condition, yes, no);
+    return select_compared(builder, condition, yes, no);
 }

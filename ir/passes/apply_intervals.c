@@ -45,7 +45,30 @@ static IrValue *drop_mask(IrIntervals *intervals, const IrValue *value) {
     return interval.low >= 0 && (uint64_t)interval.high <= mask ? ir_operand(value, 0) : NULL;
 }
 
+// x < low ? low : min(x, high) is max(min(x, high), low) if low <= high; and likewise with the bounds exchanged.
+static IrValue *find_clamp(IrIntervals *intervals, IrValue *select, uint32_t side) {
+    const IrValue *condition = ir_operand(select, 0);
+    IrValue *bound = ir_operand(select, 1 + side);
+    IrValue *capped = ir_operand(select, 2 - side);
+    if ((condition->op != IR_SLT && condition->op != IR_SLE) || (capped->op != IR_SMIN && capped->op != IR_SMAX))
+        return NULL;
+    bool is_low = capped->op == IR_SMIN;
+    uint32_t place = is_low == (side == 0); // of the bound in the comparison
+    const IrValue *x = ir_operand(condition, !place);
+    if (ir_operand(condition, place) != bound || (ir_operand(capped, 0) != x && ir_operand(capped, 1) != x))
+        return NULL;
+    const IrValue *cap = ir_operand(capped, ir_operand(capped, 0) == x);
+    if (ir_possible_relations(intervals, is_low ? cap : bound, is_low ? bound : cap) & ir_comparison_relations(IR_SLT))
+        return NULL;
+    IrBuilder builder = ir_build_before(select);
+    return ir_emit_binary(&builder, is_low ? IR_SMAX : IR_SMIN, capped, bound);
+}
+
 static IrValue *improve(IrIntervals *intervals, IrValue *value) {
+    if (value->op == IR_SELECT) {
+        IrValue *clamp = find_clamp(intervals, value, 0);
+        return clamp ? clamp : find_clamp(intervals, value, 1);
+    }
     if (value->operand_count != 2 || value->op == IR_PHI || !ir_is_integer(ir_operand(value, 0)->type)) return NULL;
     if (ir_has_property(value, IR_COMPARES)) return decide_comparison(intervals, value);
     if (value->op >= IR_UDIV && value->op <= IR_SREM) return cheapen_division(intervals, value);

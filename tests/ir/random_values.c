@@ -159,6 +159,19 @@ static IrValue *shift(RandomProgram *program, IrType type, uint32_t depth) {
     return random_program_emit(program, PICK(program, shifts), type, a, count);
 }
 
+// A choice between the values that it compares, one of them perhaps capped.
+static IrValue *clamp(RandomProgram *program, IrType type, uint32_t depth) {
+    IrValue *pair[2] = {random_program_value(program, type, depth)};
+    pair[1] = random_program_value(program, type, 0);
+    uint32_t choice = random_program_below(program, 8);
+    IrOp order = IR_ULT + random_program_below(program, 4);
+    IrValue *test = random_program_emit(program, order, IR_BOOL, pair[choice & 1], pair[~choice & 1]);
+    IrOp cap = IR_SMIN + random_program_below(program, 2);
+    if (choice & 4) pair[0] = random_program_emit(program, cap, type, pair[0], random_program_value(program, type, 0));
+    return ir_emit(&program->builder, IR_SELECT, type, 0,
+                   (IrValue *[]){test, pair[choice >> 1 & 1], pair[~choice >> 1 & 1]}, 3);
+}
+
 static IrValue *integer(RandomProgram *program, IrType type, uint32_t depth) {
     static const IrOp operations[] = {IR_ADD, IR_ADD,  IR_ADD,  IR_SUB,  IR_SUB,  IR_MUL,    IR_AND,    IR_AND,   IR_OR,
                                       IR_XOR, IR_UMIN, IR_UMAX, IR_SMIN, IR_SMAX, IR_UMULHI, IR_SMULHI, IR_SELECT};
@@ -172,6 +185,7 @@ static IrValue *integer(RandomProgram *program, IrType type, uint32_t depth) {
     if (choice < 7) return combine(program, IR_ZEXT, type, IR_BOOL, depth);
     if (choice < 10 && type == IR_I32) return combine(program, PICK(program, from_wide), type, IR_I64, depth);
     if (choice < 12 && type == IR_I64) return combine(program, PICK(program, from_narrow), type, IR_I32, depth);
+    if (choice > 21) return clamp(program, type, depth);
     if (choice == 12) return combine(program, IR_BITCAST, type, twin, depth);
     if (choice == 13) return combine(program, IR_FTOS + random_program_below(program, 2), type, IR_F64, depth);
     if (choice == 14 && type == IR_I32) return combine(program, PICK(program, counts), type, type, depth);
