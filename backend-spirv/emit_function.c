@@ -79,8 +79,8 @@ static void emit_terminator(const FunctionWriter *state, const IrValue *value, c
     if (value->op == IR_JUMP) {
         SPIRV_PUT(writer, SECTION_CODE, SpvOpBranch, labels[block->successors[0]->id]);
     } else if (value->op == IR_BRANCH) {
-        SPIRV_PUT(writer, SECTION_CODE, SpvOpBranchConditional, operands[0], labels[block->successors[0]->id],
-                  labels[block->successors[1]->id]);
+        SPIRV_PUT(writer, SECTION_CODE, SpvOpBranchConditional, id_of(state, ir_operand(value, 0)),
+                  labels[block->successors[0]->id], labels[block->successors[1]->id]);
     } else {
         SpvOp opcode = value->operand_count ? SpvOpReturnValue : SpvOpReturn;
         spirv_put(writer, SECTION_CODE, opcode, operands, value->operand_count);

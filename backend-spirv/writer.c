@@ -86,7 +86,7 @@ uint32_t spirv_constant(SpirvWriter *writer, IrType type, uint64_t bits) {
     uint32_t type_id = spirv_type(writer, type);
     if (type == IR_BOOL) return spirv_declare(writer, bits ? SpvOpConstantTrue : SpvOpConstantFalse, type_id, NULL, 0);
     uint32_t words[] = {(uint32_t)bits, (uint32_t)(bits >> 32)};
-    return spirv_declare(writer, SpvOpConstant, type_id, words, ir_type_size(type) / 4);
+    return spirv_declare(writer, SpvOpConstant, type_id, words, ir_type_size(type) == 8 ? 2 : 1);
 }
 
 uint32_t spirv_global_variable(SpirvWriter *writer, SpvStorageClass storage, uint32_t type) {

@@ -35,7 +35,8 @@ static bool match_counter(const IrLoops *loops, const IrLoop *loop, IrValue *tes
     if (!find_step(next, &counter->step) || ir_operand(next, 0) != phi) return false;
     if ((counter->tests_next && tested != next) || ir_loop_contains(loops, loop, counter->limit->block)) return false;
     counter->phi = phi;
-    counter->start = ir_operand(phi, !latch);
+    counter->entry = !latch;
+    counter->start = ir_operand(phi, counter->entry);
     return true;
 }
 

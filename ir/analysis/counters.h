@@ -13,7 +13,8 @@ typedef struct IrLoopExit {
 enum { IR_MAX_COUNTER_STEP = 1 << 16 };
 
 typedef struct IrCounter {
-    IrValue *phi; // NULL if the loop does not count. Its header has one entry and one latch.
+    IrValue *phi;   // NULL if the loop does not count. Its header has one entry and one latch.
+    uint32_t entry; // the index of that predecessor
     IrValue *start, *limit;
     int64_t step;
     IrLoopExit exit;

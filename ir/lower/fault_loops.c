@@ -93,7 +93,7 @@ static IrValue *find_strip_limit(IrBuilder *builder, const IrCounter *counter, I
 static void run_in_strips(const IrFaultPass *pass, const Plan *plan) {
     const IrCounter *counter = &plan->counter;
     IrBlock *header = plan->loop->header;
-    uint32_t entry = plan->entries.items[0];
+    uint32_t entry = counter->entry;
     bool ends_at_latch = counter->exit.block->successors[!counter->exit.side] == header;
     IrValue *tested = counter->tests_next ? ir_operand(counter->phi, !entry) : counter->phi;
 

@@ -50,8 +50,8 @@ bool ir_lower_kernel(IrKernel *kernel, Diagnostics *diagnostics, IrLowering *low
     ir_make_reducible(function);
     if (!lower_pointers(lowering, diagnostics)) return false;
     ir_lower_routines(lowering);
-    ir_lower_faults(lowering);
     ir_lower_launch(lowering);
+    ir_lower_faults(lowering); // after the launch, so that no condition stands around the test for cut loops
     ir_simplify(function);
     ir_lower_arguments(lowering, ir_prune_interface(lowering));
 

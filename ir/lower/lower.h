@@ -43,10 +43,10 @@ bool ir_lower_kernel(IrKernel *kernel, Diagnostics *diagnostics, IrLowering *low
 bool ir_lower_memory(IrLowering *lowering, const IrPointsTo *points_to, Diagnostics *diagnostics);
 // Replaces the operations that Vulkan leaves inexact by calls to the module's routines.
 void ir_lower_routines(IrLowering *lowering);
-// Replaces checks and throws by a sticky fault that the work item reports at its end.
-void ir_lower_faults(IrLowering *lowering);
 // Computes the indices and the addresses of data, and keeps invocations beyond the last work item idle.
 void ir_lower_launch(IrLowering *lowering);
+// Replaces checks and throws by a sticky fault that the work item reports at its end.
+void ir_lower_faults(IrLowering *lowering);
 // Drops the arguments, buffers, paths and expressions that nothing uses. Returns each old argument's new index.
 const uint32_t *ir_prune_interface(IrLowering *lowering);
 // Lays out the argument block, and replaces each argument by a read of it.
