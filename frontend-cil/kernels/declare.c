@@ -14,7 +14,7 @@ static const CilAttributeValue *find_option(CilMethod *method, const char *name)
 
 // Messages leave out type arguments, so that a generic kernel's fault is reported once.
 static bool refuse(Search *search, DiagnosticCode code, CilMethod *method, const char *problem) {
-    method = kernel_find_definition(method);
+    method = method->definition;
     diagnostics_add_error(search->diagnostics, code, cil_source_position(method, 0), "kernel %s %s",
                           cil_display_method(method), problem);
     return false;

@@ -29,7 +29,7 @@ bool kernel_takes_delegate(const Search *search, CilMethod *method, uint32_t pos
 }
 
 bool kernel_depends_on_instance(CilMethod *context, uint32_t token) {
-    CilMethod *definition = kernel_find_definition(context);
+    CilMethod *definition = context->definition;
     const CilMethod *method = definition->is_open ? cil_resolve_method(definition, token) : NULL;
     return method && method->is_open;
 }

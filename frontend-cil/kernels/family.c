@@ -21,13 +21,8 @@ void kernel_report_problem(Search *search, SourcePosition at) {
     diagnostics_add_error(search->diagnostics, problem.code, at, "%s", problem.text);
 }
 
-CilMethod *kernel_find_definition(CilMethod *method) {
-    CilMethod *definition = method->token ? cil_method_definition(method->owner->assembly, method->token) : NULL;
-    return definition ? definition : method;
-}
-
 SourcePosition kernel_locate(CilMethod *method, uint32_t offset) {
-    return cil_source_position(kernel_find_definition(method), offset);
+    return cil_source_position(method->definition, offset);
 }
 
 void kernel_report_limit(Search *search, CilMethod *method, uint32_t offset, const char *what, int limit) {

@@ -79,8 +79,6 @@ const Family *kernel_find_family(Search *search, CilMethod *root);
 const Source *kernel_read_captured(const Family *family, const void *field_or_constructor, uint32_t position);
 // Counts one more expansion, at this site. Returns false, after reporting it once, past a limit.
 bool kernel_allow_expansion(Search *search, const Site *site);
-// The method without its type arguments.
-CilMethod *kernel_find_definition(CilMethod *method);
 // The same in every instantiation, so that a fault of generic code is reported once.
 SourcePosition kernel_locate(CilMethod *method, uint32_t offset);
 void kernel_report_limit(Search *search, CilMethod *method, uint32_t offset, const char *what, int limit);
