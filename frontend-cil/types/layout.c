@@ -148,9 +148,11 @@ static bool include_part(CilType *type, CilType *part, uint32_t depth) {
     }
     lay_out(part, depth + 1);
     if (!type->problem.text) type->problem = part->problem;
+    if (part->state->has_odd_alignment && type->kind == CIL_STRUCT)
+        cil_fail_type(type, DIAGNOSTIC_HOST_DATA, "holds an inline array that the CLR misaligns; drop LayoutKind.Auto");
     type->state->layout.has_references |= part->state->layout.has_references;
     type->state->has_object_references |= part->state->has_object_references;
-    return !part->problem.text;
+    return !type->problem.text;
 }
 
 static bool include_field(CilType *type, CilType *field_type, uint32_t depth) {
@@ -205,7 +207,7 @@ static uint32_t find_special_alignment(const CilType *type) {
     return 0;
 }
 
-static void repeat_inline_array(Builder *builder) {
+static void repeat_inline_array(Builder *builder, bool is_automatic) {
     static const char name[] = "System.Runtime.CompilerServices.InlineArrayAttribute";
     CilType *type = builder->type;
     if (!cil_find_attribute_row(type->assembly, type->token, name)) return;
@@ -214,8 +216,15 @@ static void repeat_inline_array(Builder *builder) {
     if (length < 1 || length > SIZE_LIMIT || builder->layout->fields.count != 1 || builder->layout->is_explicit) {
         cil_fail_type(type, DIAGNOSTIC_BAD_ASSEMBLY, "is not a valid inline array");
     } else if (builder->end <= SIZE_LIMIT) {
-        builder->layout->repeat = (uint32_t)length;
+        CilLayout *layout = builder->layout;
+        // Automatic layout aligns a small struct by its size, and that is now the size of the whole array.
+        bool aligns_by_size = is_automatic && builder->end <= POINTER_SIZE;
+        layout->repeat = (uint32_t)length;
         builder->end *= (uint64_t)length;
+        if (!aligns_by_size) return;
+        uint32_t alignment = builder->end < POINTER_SIZE ? (uint32_t)builder->end : POINTER_SIZE;
+        type->state->has_odd_alignment = alignment & (alignment - 1);
+        if (!type->state->has_odd_alignment) layout->alignment = alignment;
     }
 }
 
@@ -231,14 +240,15 @@ static void build_layout(CilType *type, uint32_t depth) {
     }
     uint32_t flags = cil_read_column(cil_metadata(type->assembly), TYPE_DEF_FLAGS, cil_token_row(type->token));
     layout->is_explicit = flags & TYPE_EXPLICIT;
-    if (layout->is_explicit || (flags & TYPE_SEQUENTIAL && !type->state->has_object_references))
-        place_as_declared(&builder);
-    else
+    bool is_automatic = !layout->is_explicit && (!(flags & TYPE_SEQUENTIAL) || type->state->has_object_references);
+    if (is_automatic)
         place_automatically(&builder);
+    else
+        place_as_declared(&builder);
     if (type->kind == CIL_STRUCT) {
         if (!builder.end) builder.end = 1;
         layout->alignment = larger(layout->alignment, find_special_alignment(type));
-        repeat_inline_array(&builder);
+        repeat_inline_array(&builder, is_automatic);
     }
     if (builder.end > SIZE_LIMIT) cil_fail_type(type, DIAGNOSTIC_TOO_LARGE, "is larger than 2 GiB");
     layout->size = (uint32_t)builder.end;

@@ -128,6 +128,7 @@ typedef struct CilTypeState {
     CilLayout layout; // of its fields
     CilLayoutProgress layout_progress;
     bool has_object_references;
+    bool has_odd_alignment; // the CLR gives it one that is no power of two
     const char *name, *qualified_name, *display_name;
 } CilTypeState;
 

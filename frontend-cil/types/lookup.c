@@ -142,14 +142,19 @@ CilType *cil_load_type(CilAssembly *assembly, uint32_t token, CilKind kind) {
 
 // Any dot may be the one that ends the namespace, though it is nearly always the last.
 static CilTypeRow find_dotted(CilTypeRow outer, char *name) {
+    CilProgram *program = outer.assembly->program;
+    CilProblem likeliest = {0};
     for (size_t dot = strlen(name); dot--;) {
         if (name[dot] != '.') continue;
         name[dot] = 0;
         CilTypeRow found = find_within(outer, name, name + dot + 1);
         name[dot] = '.';
         if (found.assembly) return found;
+        if (!likeliest.text) likeliest = program->problem;
     }
-    return find_within(outer, "", name);
+    CilTypeRow found = find_within(outer, "", name);
+    if (!found.assembly && likeliest.text) program->problem = likeliest;
+    return found;
 }
 
 CilType *cil_find_type(CilAssembly *assembly, const char *name) {
