@@ -1,5 +1,5 @@
 // Makes exceptions. An exception on a device is only its type, its place and a constant message, so its constructor
-// does not run, and the arguments are not evaluated.
+// does not run, and what cannot run in its arguments is left out.
 #include "frontend-cil/import/translator.h"
 
 #include <string.h>
@@ -15,6 +15,21 @@ static uint32_t find_message(CilImporter *importer, CilMethod *constructor) {
     return found;
 }
 
+void cil_note_expression_start(CilTranslator *translator) {
+    uint32_t depth = translator->stack.count, offset = translator->instruction.offset;
+    while (translator->starts.count <= depth) VEC_PUSH(translator->scratch, translator->starts, offset);
+    if (!translator->open_strings) translator->starts.items[depth] = offset;
+}
+
+static void mark_arguments(CilTranslator *translator) {
+    if (translator->stack.count >= translator->starts.count) return;
+    if (!translator->is_unevaluated)
+        translator->is_unevaluated = ARENA_ARRAY(translator->scratch, bool, translator->body->size);
+    for (uint32_t offset = translator->starts.items[translator->stack.count]; offset < translator->instruction.offset;
+         offset++)
+        translator->is_unevaluated[offset] = true;
+}
+
 void cil_create_exception(CilTranslator *translator, CilMethod *constructor) {
     CilImporter *importer = translator->importer;
     bool is_library = !translator->method || cil_is_library_code(importer, translator->method->owner->assembly);
@@ -23,8 +38,8 @@ void cil_create_exception(CilTranslator *translator, CilMethod *constructor) {
     for (uint32_t i = constructor->parameters.count; i-- > 0;) {
         IrValue *argument = cil_pop(translator).value;
         if (i == position) message = argument;
-        VEC_PUSH(translator->scratch, translator->unevaluated, argument);
     }
+    mark_arguments(translator);
     // A variable may turn out to hold a literal, as in a helper that takes the message.
     if (message->op == IR_LOAD && message->type == IR_PTR && !is_library) {
         CilCallee question = {.kind = CALLEE_EXCEPTION, .type = constructor->owner};
@@ -37,31 +52,34 @@ void cil_create_exception(CilTranslator *translator, CilMethod *constructor) {
     cil_push(translator, ir_emit_exception(&translator->builder, fault));
 }
 
-static void remove_invoke(IrValue *call) {
-    IrBuilder builder = ir_build_at_end(call->block);
-    IrBlock *returned = call->block->successors[0];
-    ir_remove_terminator(call->block);
-    ir_emit_jump(&builder, returned);
+static bool cannot_run(CilImporter *importer, CilCallee *callee) {
+    if (callee->kind == CALLEE_REFUSAL) return true;
+    if (callee->kind != CALLEE_METHOD) return false;
+    if (callee->state == METHOD_IN_PROGRESS || importer->call_depth >= MAX_CALL_DEPTH) return true;
+    cil_define_method(importer, callee);
+    return callee->state == METHOD_TOO_LARGE || callee->has_refusals;
 }
 
-// Removes the calls that only serve to compute those arguments.
+static void remove_call(IrValue *call) {
+    IrBlock *block = call->block, *returned = block->successors[0];
+    bool is_invoke = call->op == IR_INVOKE;
+    if (is_invoke)
+        ir_remove_terminator(block);
+    else
+        ir_remove_value(call);
+    IrBuilder builder = ir_build_at_end(block);
+    if (is_invoke) ir_emit_jump(&builder, returned);
+    // Not zero, so that the checks on the way to the constructor pass.
+    if (call->type != IR_VOID)
+        call->replacement = ir_constant(block->function, call->type, call->type == IR_PTR ? IR_HANDLE(0, 1) : 1);
+}
+
+// Calls that can run stay: C# may leave a variable on the stack, where it looks like an argument being computed.
 void cil_remove_unevaluated(CilTranslator *translator) {
-    if (translator->unevaluated.count == 0) return;
-    IrFunction *function = translator->builder.function;
-    uint32_t *uses = ARENA_ARRAY(translator->scratch, uint32_t, function->value_count);
-    IR_EACH_BLOCK (block, function)
-        IR_EACH_VALUE (value, block)
-            for (uint32_t i = 0; i < value->operand_count; i++) uses[ir_operand(value, i)->id]++;
-    while (translator->unevaluated.count) {
-        IrValue *value = VEC_POP(translator->unevaluated);
-        if (!value->block || uses[value->id] || !(cil_callee_of(value) || ir_has_property(value, IR_PURE))) continue;
-        for (uint32_t i = 0; i < value->operand_count; i++) {
-            uses[ir_operand(value, i)->id]--;
-            VEC_PUSH(translator->scratch, translator->unevaluated, ir_operand(value, i));
-        }
-        if (value->op == IR_INVOKE)
-            remove_invoke(value);
-        else
-            ir_remove_value(value);
-    }
+    if (!translator->is_unevaluated) return;
+    IrValueList calls = cil_list_calls(translator->builder.function, translator->scratch);
+    VEC_EACH (call, calls)
+        if (translator->is_unevaluated[(*call)->location->offset] &&
+            cannot_run(translator->importer, cil_callee_of(*call)))
+            remove_call(*call);
 }

@@ -65,6 +65,7 @@ typedef struct CilCallee {
     CilProblem problem;
     CilTagSet tried; // of a virtual call: the receivers that a test before it has taken care of
     enum { METHOD_DECLARED, METHOD_IN_PROGRESS, METHOD_DEFINED, METHOD_TOO_LARGE } state;
+    bool has_refusals;
     CilAssemblySet assemblies; // whose code or layout a defined method rests on
 } CilCallee;
 

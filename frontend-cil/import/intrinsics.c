@@ -48,11 +48,17 @@ bool cil_give_constant(CilTranslator *translator, CilMethod *method, int detail)
     return true;
 }
 
-// Only the finished string is refused, and only if something reads it.
+// Only the finished string is refused, and only if something reads it. `detail` is 1 at its start and -1 at its end.
 bool cil_skip_text(CilTranslator *translator, CilMethod *method, int detail) {
-    for (uint32_t i = 0; i < method->parameters.count; i++)
-        VEC_PUSH(translator->scratch, translator->unevaluated, cil_peek(translator, i)->value);
-    return cil_give_constant(translator, method, detail);
+    if (detail > 0 || translator->open_strings) translator->open_strings += (uint32_t)detail;
+    return detail >= 0 && cil_give_constant(translator, method, 0);
+}
+
+// Iterators only compare it, to decide whether they may be their own enumerator.
+bool cil_iterator_thread(CilTranslator *translator, CilMethod *method, int detail) {
+    const CilType *caller = translator->method ? translator->method->owner : NULL;
+    bool is_iterator = caller && (strstr(caller->name, ">d__") || strncmp(caller->name, "System.Linq.", 12) == 0);
+    return is_iterator && cil_give_constant(translator, method, detail);
 }
 
 bool cil_compare(CilTranslator *translator, CilMethod *method, int detail) {

@@ -52,8 +52,10 @@ typedef struct CilTranslator {
     CilInstruction instruction;
     CilType *constrained;
     bool is_volatile;
-    IrValueList unevaluated; // arguments of exceptions' constructors
-    CilProblem problem;      // ends the translation of the current block
+    VEC(uint32_t) starts;  // by depth of the stack: the last offset at which it was so deep
+    uint32_t open_strings; // interpolations, which empty the stack within an expression
+    bool *is_unevaluated;  // by offset: computes an argument of an exception's constructor; NULL if none does
+    CilProblem problem;    // ends the translation of the current block
 } CilTranslator;
 
 // Pass `method` as NULL for a kernel's entry.
@@ -158,6 +160,8 @@ void cil_finish_handlers(CilTranslator *translator);
 
 // newobj of an exception: the constructor does not run.
 void cil_create_exception(CilTranslator *translator, CilMethod *constructor);
+// Call before each instruction.
+void cil_note_expression_start(CilTranslator *translator);
 void cil_remove_unevaluated(CilTranslator *translator);
 
 // ---- objects.c
