@@ -18,11 +18,11 @@ static bool is_arm(const IrBlock *block) {
     return true;
 }
 
-// A choice between pointers stays a phi, which threading may yet resolve, unless neither can turn out to be an alloc.
+// A choice between pointers into what may be different allocs stays a phi, which threading may yet resolve.
 static bool can_select(IrValue *a, IrValue *b) {
     if (a->type != IR_PTR) return true;
     const IrValue *bases[] = {ir_pointer_base(a), ir_pointer_base(b)};
-    if (bases[0] == bases[1]) return bases[0]->op != IR_ALLOC;
+    if (bases[0] == bases[1]) return true;
     for (uint32_t side = 0; side < 2; side++)
         if (bases[side]->op != IR_CONST && bases[side]->op != IR_ARGUMENT) return false;
     return true;

@@ -82,9 +82,15 @@ static IrValue *element_address(RandomProgram *program, IrValue *base, uint32_t 
     if (!is_counted) index = random_program_value(program, IR_I32, depth);
     if (!is_counted && random_program_below(program, 8))
         index = random_program_emit(program, IR_AND, IR_I32, index, constant(program, IR_I32, length - 1));
-    IrValue *holds = random_program_emit(program, IR_ULT, IR_BOOL, index, constant(program, IR_I32, length));
+    IrValue *tested =
+        random_program_below(program, 4) ? index : random_program_emit(program, IR_SEXT, IR_I64, index, NULL);
+    IrValue *holds = random_program_emit(program, IR_ULT, IR_BOOL, tested, constant(program, tested->type, length));
     ir_emit_check(random_program_locate(program), holds, 0);
-    IrValue *wide = random_program_emit(program, IR_ZEXT, IR_I64, index, NULL);
+    IrValue *wide = random_program_emit(program, IR_ZEXT + random_program_below(program, 2), IR_I64, index, NULL);
+    if (!random_program_below(program, 4)) {
+        wide = random_program_emit(program, IR_ADD, IR_I64, wide, constant(program, IR_I64, 3));
+        base = offset_by(program, base, 0 - UINT64_C(3) * size);
+    }
     return random_program_emit(program, IR_OFFSET, IR_PTR, base,
                                random_program_emit(program, IR_MUL, IR_I64, wide, constant(program, IR_I64, size)));
 }
@@ -127,12 +133,30 @@ static IrValue *combine(RandomProgram *program, IrOp op, IrType type, IrType ope
     return ir_emit(&program->builder, op, type, 0, operands, count);
 }
 
+// Only pointers into the same memory have an order and a distance.
+static IrValue *compare_pointers(RandomProgram *program, uint32_t depth) {
+    IrOp op = IR_EQ + random_program_below(program, 4);
+    uint32_t choice = random_program_below(program, 4);
+    IrValue *pair[2] = {0};
+    for (uint32_t side = 0; side < 2; side++) {
+        pair[side] = op >= IR_ULT ? element_address(program, program->array, 4, depth)
+                                  : random_program_address(program, 4, depth);
+        if (choice < 2) pair[side] = random_program_emit(program, IR_BITCAST, IR_I64, pair[side], NULL);
+    }
+    if (choice == 0 && op >= IR_ULT) {
+        pair[0] = random_program_emit(program, IR_SUB, IR_I64, pair[0], pair[1]);
+        pair[1] = constant(program, IR_I64, 8);
+    }
+    return random_program_emit(program, op, IR_BOOL, pair[0], pair[1]);
+}
+
 static IrValue *condition(RandomProgram *program, uint32_t depth) {
     static const IrOp logic[] = {IR_AND, IR_OR, IR_XOR, IR_NOT, IR_NOT, IR_EQ, IR_SELECT};
     static const IrOp integers[] = {IR_EQ, IR_NE, IR_ULT, IR_ULE, IR_SLT, IR_SLE};
     static const IrOp floats[] = {IR_FEQ, IR_FLT, IR_FLE};
     if (depth && !random_program_below(program, 3))
         return combine(program, PICK(program, logic), IR_BOOL, IR_BOOL, depth);
+    if (!random_program_below(program, 12)) return compare_pointers(program, depth);
     IrType type = random_program_type(program);
     return combine(program, ir_is_float(type) ? PICK(program, floats) : PICK(program, integers), IR_BOOL, type, depth);
 }
