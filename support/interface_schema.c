@@ -15,7 +15,8 @@
 // clang-format on
 
 static const char *const path_kinds[] = {"parameter", "target", "static", "field"};
-static const char *const buffer_kinds[] = {"elements", "variable", "column", "headers", "pool"};
+static const char *const buffer_kinds[] = {"elements", "variable",       "column",     "headers",
+                                           "pool",     "reference_pool", "device_pool"};
 static const char *const argument_kinds[] = {"value",        "length",    "dimension", "present", "reference",
                                              "address",      "first",     "count",     "origin",  "extent",
                                              "fault_record", "constants", "spill"};
