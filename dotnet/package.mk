@@ -6,7 +6,7 @@ VERSION := $(shell sed -n 's/.*CIL2SPV_VERSION "\(.*\)"/\1/p' cli/version.h)
 PACKAGES := $(BUILD)/packages/Cil2Spv.$(VERSION).nupkg $(BUILD)/packages/Cil2Spv.Tool.$(VERSION).nupkg
 
 # The directories are listed too, so that deleting a file counts as a change.
-PACKAGE_INPUTS := $(shell find dotnet) Directory.Build.props README.md cli/version.h
+PACKAGE_INPUTS := $(shell find dotnet) Directory.Build.props $(wildcard README.md) cli/version.h
 
 .PHONY: package
 package: $(PACKAGES)

@@ -1,0 +1,4 @@
+public static class Prices
+{
+    public static int Markup(int price) => price + 10;
+}
