@@ -51,8 +51,6 @@ void ir_lower_faults(IrLowering *lowering);
 const uint32_t *ir_prune_interface(IrLowering *lowering);
 // Lays out the argument block, and replaces each argument by a read of it.
 void ir_lower_arguments(IrLowering *lowering, const uint32_t *new_indices);
-// Keeps lavapipe 22 from seeing floating-point zeros, with which it folds operations wrongly.
-void ir_hide_zeros(IrFunction *function);
 
 // ---- For the passes
 

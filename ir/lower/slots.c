@@ -1,6 +1,6 @@
 #include "ir/lower/slots.h"
 
-#include "ir/analysis/dominators.h"
+#include "ir/analysis/loops.h"
 #include "ir/passes.h"
 
 IrSlot ir_add_slot(IrFunction *function, IrType type) {
@@ -55,20 +55,35 @@ void ir_demote_stranded_values(IrFunction *function) {
     arena_free(&scratch);
 }
 
-void ir_narrow_slots(IrFunction *function, uint32_t first_id) {
+// Returns whether this is the first call for the slot and the loop.
+static bool claim(Arena *arena, Map *claimed, const IrValue *alloc, const IrLoop *loop) {
+    const uint32_t key[] = {alloc->id, loop->index};
+    void **entry = map_insert(arena, claimed, key, sizeof key);
+    bool is_first = !*entry;
+    *entry = claimed;
+    return is_first;
+}
+
+void ir_reset_slots_in_loops(IrFunction *function, uint32_t first_id) {
     Arena scratch = {0};
     IrDominators dominators = ir_find_dominators(function, &scratch);
-    IrBlock **homes = ARENA_ARRAY(&scratch, IrBlock *, function->value_count);
-    IR_EACH_BLOCK (block, function) {
-        IR_EACH_VALUE (access, block) {
-            if (access->op != IR_LOAD && access->op != IR_STORE) continue;
-            IrBlock **home = &homes[ir_operand(access, 0)->id];
-            *home = ir_common_dominator(&dominators, *home, block);
+    IrLoops loops = ir_find_loops(function, &dominators, &scratch);
+    Map claimed = {0};
+    for (uint32_t index = 0; index < loops.count; index++) {
+        IR_EACH_VALUE (load, loops.items[index]->header->successors[0]) {
+            if (load->op == IR_LOAD) claim(&scratch, &claimed, ir_operand(load, 0), loops.items[index]);
         }
     }
-    IR_EACH_VALUE (alloc, function->entry) {
-        IrBlock *home = alloc->op == IR_ALLOC && alloc->id >= first_id ? homes[alloc->id] : NULL;
-        if (home && home != function->entry) ir_place_value(alloc, home, home->first);
+    IR_EACH_BLOCK (block, function) {
+        IR_EACH_VALUE (store, block) {
+            if (store->op != IR_STORE || ir_operand(store, 0)->id < first_id) continue;
+            IrSlot slot = {ir_operand(store, 0), ir_operand(store, 1)->type};
+            for (const IrLoop *loop = loops.innermost[block->id]; loop; loop = loop->parent) {
+                if (!claim(&scratch, &claimed, slot.alloc, loop)) continue;
+                IrBuilder builder = ir_build_before(loop->header->last);
+                ir_write_slot(&builder, slot, ir_constant(function, slot.type, 0));
+            }
+        }
     }
     arena_free(&scratch);
 }

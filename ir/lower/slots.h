@@ -18,7 +18,9 @@ void ir_write_slot(IrBuilder *builder, IrSlot slot, IrValue *value);
 void ir_demote_phis(IrFunction *function);
 // Passes each value through a slot to the uses that it no longer dominates. The function must have no phis.
 void ir_demote_stranded_values(IrFunction *function);
-// Starts each slot from this value id on as late as possible, so that loops around its uses do not carry it.
-void ir_narrow_slots(IrFunction *function, uint32_t first_id);
+// In a structured function, keeps loops from carrying the slots from this value id on, by clearing them in the header
+// of each loop that writes them. Those that a loop reads in the block after its header stood for its phis, and are
+// spared.
+void ir_reset_slots_in_loops(IrFunction *function, uint32_t first_id);
 // Turns slots into values and tidies up, leaving the control flow alone.
 void ir_promote_slots(IrFunction *function);

@@ -7,7 +7,7 @@
 // conditionals would nest too deep, blocks wait until all of those are closed.
 #include "ir/lower/structurize.h"
 
-#include "ir/analysis/loops.h"
+#include "ir/analysis/counters.h"
 #include "ir/lower/edit.h"
 #include "ir/lower/slots.h"
 
@@ -48,6 +48,8 @@ typedef struct Structurizer {
     uint32_t clock;
     IrSlot selector;
     IrBuilder cursor;
+    IrValue *(*emit_truth)(IrBuilder *builder);
+    Map uniform_headers;
 } Structurizer;
 
 static void place_sequence(Structurizer *state, IrBlock *first, uint32_t nesting, bool is_body);
@@ -172,13 +174,19 @@ static void place_code(Structurizer *state, IrBlock *block, uint32_t nesting) {
 }
 
 static void place_loop(Structurizer *state, const IrLoop *loop, uint32_t nesting) {
+    bool may_diverge = !map_find(&state->uniform_headers, &loop->header->id, sizeof loop->header->id);
+    IrValue *truth = state->emit_truth && may_diverge ? state->emit_truth(&state->cursor) : NULL;
     IrBlock *before = state->cursor.block;
     IrBlock *header = start_block(state);
     end_with_jump(before, header);
-    end_with_jump(header, start_block(state));
 
     Level *level = &state->levels[++state->depth];
     *level = (Level){.loop = loop, .exit_depth = state->depth};
+    if (truth) {
+        write_break(state, truth, false);
+    } else {
+        end_with_jump(header, start_block(state));
+    }
     place_sequence(state, loop->header, nesting, true);
     Level *outer = &state->levels[--state->depth];
 
@@ -258,14 +266,31 @@ static IrBlock *unify_returns(IrFunction *function) {
     return exit;
 }
 
-static bool has_exit(const IrLoops *loops, const IrLoop *loop) {
+static uint32_t count_exits(const IrLoops *loops, const IrLoop *loop) {
+    uint32_t count = 0;
     for (uint32_t index = 0; index < loop->block_count; index++) {
         const IrBlock *block = loop->blocks[index];
         for (uint32_t side = 0; side < block->successor_count; side++) {
-            if (!ir_loop_contains(loops, loop, block->successors[side])) return true;
+            count += !ir_loop_contains(loops, loop, block->successors[side]);
         }
     }
-    return false;
+    return count;
+}
+
+static bool is_uniform(const IrValue *value) { return value->op == IR_CONST || value->op == IR_PUSH; }
+
+// Finds loops that all work items leave together.
+static void find_uniform_loops(Structurizer *state) {
+    IrDominators dominators = ir_find_dominators(state->function, state->arena);
+    IrLoops loops = ir_find_loops(state->function, &dominators, state->arena);
+    for (uint32_t index = 0; index < loops.count; index++) {
+        IrBlock *header = loops.items[index]->header;
+        IrCounter counter = ir_find_counter(&loops, &dominators, loops.items[index]);
+        if (counter.phi && is_uniform(counter.start) && is_uniform(counter.limit) &&
+            count_exits(&loops, loops.items[index]) == 1) {
+            *map_insert(state->arena, &state->uniform_headers, &header->id, sizeof header->id) = header;
+        }
+    }
 }
 
 static IrLoops find_loops(const IrFunction *function, Arena *arena) {
@@ -279,7 +304,7 @@ static IrLoops open_endless_loops(IrFunction *function, IrBlock *exit, Arena *ar
     bool has_changed = false;
     for (uint32_t index = 0; index < loops.count; index = loops.items[index]->end) {
         const IrLoop *loop = loops.items[index];
-        if (has_exit(&loops, loop)) continue;
+        if (count_exits(&loops, loop)) continue;
         IrBlock *edge = ir_split_incoming(loop->header, ir_predecessor_index(loop->header, loop->latches.items[0]));
         ir_replace_jump(edge, ir_constant(function, IR_BOOL, true), loop->header, exit);
         has_changed = true;
@@ -287,12 +312,14 @@ static IrLoops open_endless_loops(IrFunction *function, IrBlock *exit, Arena *ar
     return has_changed ? find_loops(function, arena) : loops;
 }
 
-void ir_structurize(IrFunction *function) {
+void ir_structurize(IrFunction *function, IrValue *(*emit_truth)(IrBuilder *builder)) {
     ir_make_reducible(function);
     Arena scratch = {0};
+    Structurizer state = {.function = function, .arena = &scratch, .emit_truth = emit_truth};
+    find_uniform_loops(&state);
     uint32_t first_slot = function->value_count;
     ir_demote_phis(function);
-    Structurizer state = {.function = function, .arena = &scratch, .selector = ir_add_slot(function, IR_I32)};
+    state.selector = ir_add_slot(function, IR_I32);
     state.loops = open_endless_loops(function, unify_returns(function), &scratch);
     assert(function->block_count < 1U << LABEL_DEPTH_SHIFT);
 
@@ -309,6 +336,6 @@ void ir_structurize(IrFunction *function) {
     arena_free(&scratch);
 
     ir_demote_stranded_values(function);
-    ir_narrow_slots(function, first_slot);
+    ir_reset_slots_in_loops(function, first_slot);
     ir_promote_slots(function);
 }

@@ -1,7 +1,7 @@
 // Structured control flow from any graph, without copying code. Every block of the function must be reachable.
 #pragma once
 
-#include "ir/ir.h"
+#include "ir/builder.h"
 
 // Lavapipe silently ignores conditions and loops that are nested more than 80 deep, routines included.
 enum { IR_MAX_LOOP_DEPTH = 20, IR_MAX_IF_DEPTH = 24 };
@@ -11,7 +11,9 @@ void ir_make_reducible(IrFunction *function);
 
 // Rebuilds a function without throws or invokes in the form that SPIR-V wants:
 // - Blocks are listed in the order of the nested constructs, and the last one holds the only return.
-// - A loop's header ends in a jump and has `merge` and `latch`. Its latch only jumps back.
+// - A loop's header has `merge` and `latch`, and its first successor is the body. Its latch only jumps back.
 // - A branch either has a `merge`, or is a break: one of its successors is the merge of the innermost loop.
 // - Conditionals nest IR_MAX_IF_DEPTH deep, plus one for each loop around them.
-void ir_structurize(IrFunction *function);
+// If `emit_truth` is given, the header of each loop that work items may leave at different times also breaks unless the
+// value that it returns holds. So whatever such a loop computes leaves it through a phi.
+void ir_structurize(IrFunction *function, IrValue *(*emit_truth)(IrBuilder *builder));

@@ -100,6 +100,17 @@ Test(control, loops_nested_beyond_the_limit) {
     test_run_text(test, text.items);
 }
 
+Test(control, a_result_survives_the_iterations_of_other_work_items) {
+    test_run_text(test_create_kernel(64), PROLOGUE
+                  "jump -> loop\n loop: from entry, loop\n %a = phi i32 %x, %kept\n %b = phi i32 index.i32:0, %sum\n"
+                  "%k = phi i32 i32:0, %next\n %spread = mul i32 %b, i32:577\n %sum = add i32 %spread, %a\n"
+                  "%bits = and i32 %sum, i32:0x7000\n %odd = ult bool %bits, i32:0x3000\n"
+                  "%scaled = mul i32 %a, i32:527\n %result = add i32 %scaled, %sum\n"
+                  "%kept = select i32 %odd, %a, %result\n %next = add i32 %k, i32:1\n"
+                  "%limit = and i32 index.i32:0, i32:7\n %more = ult bool %k, %limit\n branch %more -> loop, done\n"
+                  "done:\n store[4] %in, %sum\n store[4] %out, %result\n return");
+}
+
 Test(control, a_loop_without_an_exit_ends_by_its_fault) {
     test_run_text(test_create_kernel(20),
                   PROLOGUE "jump -> loop\n loop: from entry, loop\n %k = phi i32 index.i32:0, %next\n"

@@ -18,13 +18,15 @@ static TestKernel *generate(uint64_t seed, bool may_fault) {
     return test;
 }
 
+static IrValue *emit_truth(IrBuilder *builder) { return ir_constant(builder->function, IR_BOOL, true); }
+
 Test(random, structurizing_keeps_the_meaning) {
     for (uint64_t seed = 0; seed < count_seeds(150); seed++) {
         TestKernel *test = generate(seed, false);
         test_interpret(test, test->original);
         const uint8_t *before[] = {test->expected[1], test->expected[2]};
         ir_promote_memory(test->kernel.function);
-        ir_structurize(test->kernel.function);
+        ir_structurize(test->kernel.function, seed % 2 ? emit_truth : NULL);
         const char *error = ir_verify_function(test->kernel.function, &test->arena);
         cr_assert(!error, "%s: %s", test->kernel.name, error);
         test_interpret(test, test->kernel.function);

@@ -40,7 +40,7 @@ static uint32_t structurize_and_compare(const char *body, uint64_t inputs) {
         ir_parse_text(&module, arena_format(&arena, "function \"f\"(i32) i32 {\n%s\n}\n", body), &error);
     cr_assert(function, "%s", error);
     const IrFunction *original = ir_copy_function(function, &arena);
-    ir_structurize(function);
+    ir_structurize(function, NULL);
     error = ir_verify_function(function, &arena);
     cr_assert(!error, "%s", error);
     IrMachine machine = {.arena = &arena, .step_limit = 200000};

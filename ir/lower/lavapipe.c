@@ -1,0 +1,36 @@
+#include "ir/lower/lavapipe.h"
+
+#include "ir/lower/edit.h"
+#include "support/include/cil2spv_interface.h"
+
+static IrValue *is_lavapipe(const IrBuilder *builder) {
+    return ir_floating(builder->function, IR_TRAIT, IR_BOOL, C2S_TRAIT_CUTS_LOOPS);
+}
+
+// No dispatch has 2^31 invocations on its last axis.
+static IrValue *emit_hidden_zero(IrBuilder *builder) {
+    return ir_emit_immediate(builder, IR_LSHR, ir_floating(builder->function, IR_INVOCATION, IR_I32, 2), 31);
+}
+
+IrValue *ir_emit_hidden_truth(IrBuilder *builder) {
+    IrValue *is_zero = ir_emit_immediate(builder, IR_EQ, emit_hidden_zero(builder), 0);
+    return ir_emit_binary(builder, IR_OR, ir_emit_unary(builder, IR_NOT, is_lavapipe(builder)), is_zero);
+}
+
+static IrValue *hide_zero(void *context, IrValue *value) {
+    if (value->op != IR_CONST || (value->type != IR_F32 && value->type != IR_F64)) return NULL;
+    uint64_t sign = UINT64_C(1) << (8 * ir_type_size(value->type) - 1);
+    if (value->imm & ~sign) return NULL;
+
+    IrBuilder *builder = context;
+    IrType integer = value->type == IR_F32 ? IR_I32 : IR_I64;
+    IrValue *bits = ir_emit_convert(builder, IR_ZEXT, integer, emit_hidden_zero(builder));
+    bits = ir_emit_binary(builder, IR_OR, bits, ir_constant(builder->function, integer, value->imm));
+    IrValue *hidden = ir_emit_convert(builder, IR_BITCAST, value->type, bits);
+    return ir_emit_ternary(builder, IR_SELECT, is_lavapipe(builder), hidden, value);
+}
+
+void ir_hide_zeros(IrFunction *function) {
+    IrBuilder prologue = ir_build_prologue(function);
+    ir_substitute_floating(function, hide_zero, &prologue);
+}
