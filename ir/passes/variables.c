@@ -2,6 +2,7 @@
 // phi above it by a binary search, so a variable costs what its own accesses cost, however large the function is.
 #include "ir/passes/variables.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 // What a block does with the variable whose stamp it carries.
@@ -115,6 +116,7 @@ static IrValue *find_phi(Finisher *finisher, IrBlock *block) {
 }
 
 static IrValue *find_value_at_end(Finisher *finisher, const IrBlock *block) {
+    assert(finisher->spans.items);
     uint32_t place = finisher->ssa->dominators->nodes[block->id].enter;
     uint32_t low = 0;
     for (uint32_t high = finisher->spans.count; high - low > 1;) {

@@ -45,7 +45,11 @@ static void run_file(const char *path) {
     const char *problem = NULL;
     IrFunction *function = ir_parse_text(&module, text, &problem);
     if (function) problem = ir_verify_function(function, &arena);
-    cr_assert_null(problem, "%s: %s", path, problem);
+    if (!function || problem) {
+        cr_expect_fail("%s: %s", path, problem);
+        arena_free(&arena);
+        return;
+    }
 
     run_passes(function, arena_copy_text(&arena, text, strcspn(text, "\n")), &arena);
     problem = ir_verify_function(function, &arena);
