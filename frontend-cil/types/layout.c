@@ -12,7 +12,7 @@ typedef struct Builder {
 } Builder;
 
 static uint64_t align_up(uint64_t offset, uint32_t alignment) {
-    return (offset + alignment - 1) / alignment * alignment;
+    return (offset + alignment - 1) & ~((uint64_t)alignment - 1);
 }
 static uint32_t smaller(uint32_t left, uint32_t right) { return left < right ? left : right; }
 static uint32_t larger(uint32_t left, uint32_t right) { return left > right ? left : right; }

@@ -3,7 +3,9 @@ using System.Reflection.Emit;
 
 namespace Oracle;
 
-/// <summary>Opcodes as System.Reflection.Emit describes them, and the tokens in bodies as reflection resolves them.</summary>
+/// <summary>
+/// Opcodes as System.Reflection.Emit describes them, and the tokens in bodies as reflection resolves them.
+/// </summary>
 internal static class CodeQuestions
 {
     private static readonly Dictionary<ushort, OpCode> Opcodes = typeof(OpCodes).GetFields()
@@ -26,7 +28,8 @@ internal static class CodeQuestions
                 _ => "next",
             };
             int size = opcode.Size + OperandSize(opcode.OperandType);
-            sheet.Ask("opcode", [value], $"{opcode.Name} {size} {Count(opcode.StackBehaviourPop)} {Count(opcode.StackBehaviourPush)} {flow}");
+            string stack = $"{Count(opcode.StackBehaviourPop)} {Count(opcode.StackBehaviourPush)}";
+            sheet.Ask("opcode", [value], $"{opcode.Name} {size} {stack} {flow}");
         }
     }
 

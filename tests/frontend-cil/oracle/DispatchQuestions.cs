@@ -35,7 +35,8 @@ internal static class DispatchQuestions
                 sheet.Ask("implement", [type, slot.DeclaringType!, slot.MetadataToken], Identify(method));
     }
 
-    private static string Identify(MethodInfo method) => $"{method.DeclaringType}::{method.Name} {method.MetadataToken}";
+    private static string Identify(MethodInfo method) =>
+        $"{method.DeclaringType}::{method.Name} {method.MetadataToken}";
 
     private static int Call(Type type, MethodInfo method)
     {

@@ -13,7 +13,8 @@ internal static class LineQuestions
         foreach (Assembly assembly in assemblies)
         {
             using var image = new PEReader(File.OpenRead(assembly.Location));
-            image.TryOpenAssociatedPortablePdb(assembly.Location, path => File.Exists(path) ? File.OpenRead(path) : null,
+            image.TryOpenAssociatedPortablePdb(assembly.Location, path =>
+                File.Exists(path) ? File.OpenRead(path) : null,
                 out MetadataReaderProvider? provider, out _);
             using (provider)
             {

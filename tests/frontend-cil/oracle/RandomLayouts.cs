@@ -41,14 +41,18 @@ internal sealed class RandomLayouts(ModuleBuilder module)
     {
         bool isClass = random.Next(4) == 0;
         Shape? parent = isClass && classes.Count > 0 && random.Next(3) > 0 ? Pick<Shape>(classes) : null;
-        TypeAttributes layout = Pick(TypeAttributes.AutoLayout, TypeAttributes.SequentialLayout, TypeAttributes.ExplicitLayout);
+        TypeAttributes layout =
+            Pick(TypeAttributes.AutoLayout, TypeAttributes.SequentialLayout, TypeAttributes.ExplicitLayout);
         // A class can have a layout only if its base has one.
-        if (parent is not null && (parent.Layout == TypeAttributes.AutoLayout || layout == TypeAttributes.ExplicitLayout))
+        if (parent is not null &&
+            (parent.Layout == TypeAttributes.AutoLayout || layout == TypeAttributes.ExplicitLayout))
             layout = TypeAttributes.AutoLayout;
         bool isExplicit = layout == TypeAttributes.ExplicitLayout;
         int fieldCount = random.Next(6), size = random.Next(5) == 0 ? random.Next(1, 70) : 0;
-        TypeBuilder type = module.DefineType(name, TypeAttributes.Public | layout | (isClass ? 0 : TypeAttributes.Sealed),
-            isClass ? parent?.Type ?? typeof(object) : typeof(ValueType), (PackingSize)Pick(0, 0, 0, 0, 1, 2, 4, 8, 16), size);
+        TypeAttributes attributes = TypeAttributes.Public | layout | (isClass ? 0 : TypeAttributes.Sealed);
+        Type baseType = isClass ? parent?.Type ?? typeof(object) : typeof(ValueType);
+        var packing = (PackingSize)Pick(0, 0, 0, 0, 1, 2, 4, 8, 16);
+        TypeBuilder type = module.DefineType(name, attributes, baseType, packing, size);
 
         var shape = new Shape(type, parent?.HasObjects ?? false, parent is null ? 0 : parent.Depth + 1, layout);
         for (int i = 0; i < fieldCount; i++)
@@ -60,10 +64,12 @@ internal sealed class RandomLayouts(ModuleBuilder module)
             FieldBuilder field = type.DefineField($"Field{i}", part.Type, FieldAttributes.Public);
             if (isExplicit)
                 field.SetOffset(part.HasObjects ? 0 : random.Next(shape.HasObjects ? 8 : 0, 30));
-            shape = shape with { HasObjects = shape.HasObjects || part.HasObjects, Depth = Math.Max(shape.Depth, part.Depth + 1) };
+            shape = shape with
+            { HasObjects = shape.HasObjects || part.HasObjects, Depth = Math.Max(shape.Depth, part.Depth + 1) };
         }
         if (!isClass && !isExplicit && fieldCount == 1 && size == 0 && random.Next(2) == 0)
-            type.SetCustomAttribute(new CustomAttributeBuilder(typeof(InlineArrayAttribute).GetConstructors()[0], [Pick(1, 2, 4, 9)]));
+            type.SetCustomAttribute(new CustomAttributeBuilder(typeof(InlineArrayAttribute).GetConstructors()[0],
+                [Pick(1, 2, 4, 9)]));
         type.CreateType();
         // Where inheritance meets an explicit layout, the CLR leaves gaps that no kernel can observe.
         if (shape.Depth < DepthLimit && !(isClass && isExplicit))

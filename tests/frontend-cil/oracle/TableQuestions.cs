@@ -17,13 +17,15 @@ internal static class TableQuestions
             using var image = new PEReader(File.OpenRead(assembly.Location));
             MetadataReader reader = image.GetMetadataReader();
             sheet.Enter(assembly);
-            foreach (TableIndex table in Enum.GetValues<TableIndex>().Where(table => reader.GetTableRowCount(table) > 0))
+            foreach (TableIndex table in Enum.GetValues<TableIndex>()
+                .Where(table => reader.GetTableRowCount(table) > 0))
                 sheet.Ask("table", [(int)table], $"{reader.GetTableRowCount(table)} {reader.GetTableRowSize(table)}");
             foreach (ManifestResourceHandle handle in reader.ManifestResources)
             {
                 string name = reader.GetString(reader.GetManifestResource(handle).Name);
                 using Stream content = assembly.GetManifestResourceStream(name)!;
-                sheet.Ask("resource", [MetadataTokens.GetRowNumber(handle)], $"{name} {content.Length} {content.ReadByte()}");
+                sheet.Ask("resource", [MetadataTokens.GetRowNumber(handle)],
+                    $"{name} {content.Length} {content.ReadByte()}");
             }
             foreach (TypeDefinitionHandle handle in reader.TypeDefinitions)
                 AskType(sheet, image, reader, handle);
@@ -43,8 +45,8 @@ internal static class TableQuestions
             names = names with { MethodParameters = method.GetGenericParameters() };
             MethodSignature<string> signature = method.DecodeSignature(names, 0);
             int token = MetadataTokens.GetToken(methodHandle);
-            sheet.Ask("signature", [token],
-                $"{signature.ReturnType} {reader.GetString(method.Name)}({string.Join(',', signature.ParameterTypes)})");
+            string parameters = string.Join(',', signature.ParameterTypes);
+            sheet.Ask("signature", [token], $"{signature.ReturnType} {reader.GetString(method.Name)}({parameters})");
             if (method.RelativeVirtualAddress != 0)
                 sheet.Ask("body", [token], Describe(image.GetMethodBody(method.RelativeVirtualAddress), names));
         }
@@ -56,14 +58,16 @@ internal static class TableQuestions
             ? []
             : names.Reader.GetStandaloneSignature(body.LocalSignature).DecodeLocalSignature(names, 0);
         IEnumerable<string> clauses = body.ExceptionRegions.Select(clause =>
-            $" {(int)clause.Kind}:{clause.TryOffset}+{clause.TryLength},{clause.HandlerOffset}+{clause.HandlerLength}," +
+            $" {(int)clause.Kind}:{clause.TryOffset}+{clause.TryLength}," +
+            $"{clause.HandlerOffset}+{clause.HandlerLength}," +
             (clause.Kind == ExceptionRegionKind.Catch ? names.Of(clause.CatchType) : Math.Max(clause.FilterOffset, 0)));
         return $"{body.GetILContent().Length} {body.MaxStack} ({string.Join(',', locals)}){string.Concat(clauses)}";
     }
 
     /// <summary>Spells the types of signatures as Type.ToString does.</summary>
     private sealed record Names(
-        MetadataReader Reader, GenericParameterHandleCollection TypeParameters, GenericParameterHandleCollection MethodParameters)
+        MetadataReader Reader, GenericParameterHandleCollection TypeParameters,
+            GenericParameterHandleCollection MethodParameters)
         : ISignatureTypeProvider<string, int>
     {
         public string Of(EntityHandle handle) => handle.Kind switch
@@ -86,10 +90,12 @@ internal static class TableQuestions
             return Join(isNested ? type.ResolutionScope : default, type.Namespace, type.Name);
         }
 
-        public string GetTypeFromSpecification(MetadataReader reader, int genericContext, TypeSpecificationHandle handle, byte rawTypeKind) =>
+        public string GetTypeFromSpecification(MetadataReader reader, int genericContext,
+            TypeSpecificationHandle handle, byte rawTypeKind) =>
             reader.GetTypeSpecification(handle).DecodeSignature(this, 0);
 
-        public string GetArrayType(string elementType, ArrayShape shape) => $"{elementType}[{new string(',', shape.Rank - 1)}]";
+        public string GetArrayType(string elementType, ArrayShape shape) =>
+            $"{elementType}[{new string(',', shape.Rank - 1)}]";
         public string GetByReferenceType(string elementType) => elementType + "&";
         public string GetFunctionPointerType(MethodSignature<string> signature) => "System.Void*";
         public string GetGenericInstantiation(string genericType, ImmutableArray<string> typeArguments) =>
@@ -102,7 +108,8 @@ internal static class TableQuestions
         public string GetPrimitiveType(PrimitiveTypeCode typeCode) => $"System.{typeCode}";
         public string GetSZArrayType(string elementType) => elementType + "[]";
 
-        private string NameOf(GenericParameterHandle handle) => Reader.GetString(Reader.GetGenericParameter(handle).Name);
+        private string NameOf(GenericParameterHandle handle) =>
+            Reader.GetString(Reader.GetGenericParameter(handle).Name);
 
         private string Join(EntityHandle outer, StringHandle space, StringHandle name) =>
             (outer.IsNil ? "" : Of(outer) + "+") + (space.IsNil ? "" : Reader.GetString(space) + ".") +

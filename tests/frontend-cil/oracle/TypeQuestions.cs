@@ -18,7 +18,9 @@ internal static class TypeQuestions
         typeof(Vector256<float>), typeof(KeyValuePair<byte, object>), typeof(Empty), typeof(OddSize), typeof(long[,]),
     ];
 
-    /// <summary>The assembly's types; generic ones with several choices of arguments, where their constraints allow.</summary>
+    /// <summary>
+    /// The assembly's types; generic ones with several choices of arguments, where their constraints allow.
+    /// </summary>
     public static IEnumerable<Type> ListClosedTypes(Assembly assembly, int choices)
     {
         var random = new Random(1);
@@ -38,16 +40,19 @@ internal static class TypeQuestions
         {
             if (type.IsInterface || type == typeof(void) || DependsOnProcessor(type))
                 continue;
-            string name = Regex.Replace(type.AssemblyQualifiedName!, @", Version=[\d.]+, Culture=\w+, PublicKeyToken=\w+", "");
+            string name =
+                Regex.Replace(type.AssemblyQualifiedName!, @", Version=[\d.]+, Culture=\w+, PublicKeyToken=\w+", "");
             if (Type.GetType(name) != type)
                 throw new InvalidOperationException($"{name} does not name its type.");
             sheet.Ask("qualified", [type], name);
             if (type.IsValueType)
                 sheet.Ask("size", [type], RuntimeHelpers.SizeOf(type.TypeHandle));
             // Precompiled code pads a base class whose size another assembly could change, which no kernel can observe.
-            bool isPadded = type is { IsClass: true, BaseType.IsGenericType: true } && type.Assembly != typeof(Empty).Assembly;
+            bool isPadded = type is { IsClass: true, BaseType.IsGenericType: true } &&
+                type.Assembly != typeof(Empty).Assembly;
             if (!type.IsPrimitive && !type.IsEnum && !isPadded)
-                sheet.Ask("offsets", [type], string.Concat(ListFields(type).Select(field => $" {field.Name}@{OffsetOf(field)}")));
+                sheet.Ask("offsets", [type],
+                    string.Concat(ListFields(type).Select(field => $" {field.Name}@{OffsetOf(field)}")));
         }
     }
 
@@ -60,7 +65,8 @@ internal static class TypeQuestions
             typeof(int?), typeof(Enum), typeof(ValueType), typeof(Array), typeof(IComparable), typeof(string[]),
             typeof(int[]), typeof(Action<object>), typeof(Action<string>), typeof(System.Collections.IList),
         ];
-        Type[] wrappers = [typeof(IEnumerable<>), typeof(IList<>), typeof(IComparable<>), typeof(Func<>), typeof(List<>)];
+        Type[] wrappers =
+            [typeof(IEnumerable<>), typeof(IList<>), typeof(IComparable<>), typeof(Func<>), typeof(List<>)];
         Type[] types =
         [
             .. seeds,
@@ -96,9 +102,11 @@ internal static class TypeQuestions
     {
         Type? definition = type.IsGenericType ? type.GetGenericTypeDefinition() : null;
         bool isWide = definition == typeof(Vector256<>) || definition == typeof(Vector512<>);
-        return definition == typeof(Vector<>) || (isWide && RuntimeInformation.ProcessArchitecture != Architecture.X64) ||
+        return definition == typeof(Vector<>) ||
+            (isWide && RuntimeInformation.ProcessArchitecture != Architecture.X64) ||
             (type.BaseType is { } parent && DependsOnProcessor(parent)) ||
-            ListFields(type).Any(field => field.FieldType is { IsValueType: true, IsPrimitive: false } && DependsOnProcessor(field.FieldType));
+            ListFields(type).Any(field =>
+                field.FieldType is { IsValueType: true, IsPrimitive: false } && DependsOnProcessor(field.FieldType));
     }
 
     // No public API gives the managed offset. CoreCLR keeps it in 27 bits, 12 bytes into the field's descriptor.

@@ -21,7 +21,8 @@ public sealed class GenericMarkAttribute<T>(T value) : Attribute
     public T Value { get; } = value;
 }
 
-[Mark(-5, "größe", Sizes = [16, 8], Flag = true, Shade = Shade.Dark, Type = typeof(Empty), Boxed = new object[] { 3u, "x" })]
+[Mark(-5, "größe", Sizes = [16, 8], Flag = true, Shade = Shade.Dark, Type = typeof(Empty),
+    Boxed = new object[] { 3u, "x" })]
 public unsafe class Code : Leaf
 {
     [GenericMark<long>(1L << 40)]
@@ -74,7 +75,8 @@ public unsafe class Code : Leaf
         public int Take(delegate*<long> function) => 2;
         public int Take(delegate*<ref int, void> function) => 3;
         public int Take(void* pointer) => 4;
-        public int TakeAll() => Take((delegate*<int>)0) + Take((delegate*<long>)0) + Take((delegate*<ref int, void>)0) + Take((void*)0);
+        public int TakeAll() =>
+            Take((delegate*<int>)0) + Take((delegate*<long>)0) + Take((delegate*<ref int, void>)0) + Take((void*)0);
     }
 }
 

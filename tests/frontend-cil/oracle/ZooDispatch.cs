@@ -57,9 +57,15 @@ public static class Dispatch
         public override object Run<TItem>(TItem item) => Record(GetCurrentMethod());
     }
 
-    public class OverridingClosed : Overloads<string> { public override object Run(string value) => Record(GetCurrentMethod()); }
+    public class OverridingClosed : Overloads<string>
+    {
+        public override object Run(string value) => Record(GetCurrentMethod());
+    }
     public class Source<T> : ISource<T> { public virtual object Run() => Record(GetCurrentMethod()); }
-    public class VariantBelowExact : Source<object>, ISource<string> { object ISource<string>.Run() => Record(GetCurrentMethod()); }
+    public class VariantBelowExact : Source<object>, ISource<string>
+    {
+        object ISource<string>.Run() => Record(GetCurrentMethod());
+    }
 
     public class TwoSinks : ISink<string>, ISink<object>
     {
