@@ -67,11 +67,11 @@ static const Instruction INSTRUCTIONS[IR_OP_COUNT] = {
     [IR_SEXT] = {SpvOpSConvert},
     [IR_NARROW] = {SpvOpUConvert},
     [IR_BITCAST] = {SpvOpBitcast},
-    [IR_STOF] = {SpvOpConvertSToF},
-    [IR_UTOF] = {SpvOpConvertUToF},
+    [IR_STOF] = {SpvOpConvertSToF, .may_contract = true},
+    [IR_UTOF] = {SpvOpConvertUToF, .may_contract = true},
     [IR_FTOS] = {SpvOpConvertFToS},
     [IR_FTOU] = {SpvOpConvertFToU},
-    [IR_FCONVERT] = {SpvOpFConvert},
+    [IR_FCONVERT] = {SpvOpFConvert, .may_contract = true},
     [IR_SELECT] = {SpvOpSelect},
 };
 

@@ -157,7 +157,6 @@ static IrRange compute_range(IrRanges *ranges, const IrValue *value) {
     case IR_SDIV: return binary_range(ranges, value, C2S_EXPRESSION_DIVIDE, signed_operand);
     case IR_UDIV: return binary_range(ranges, value, C2S_EXPRESSION_DIVIDE, unsigned_operand);
     case IR_UMIN: return binary_range(ranges, value, C2S_EXPRESSION_MINIMUM, unsigned_operand);
-    case IR_UMAX: return binary_range(ranges, value, C2S_EXPRESSION_MAXIMUM, unsigned_operand);
     case IR_SMIN: return clamp_range(ranges, value, C2S_EXPRESSION_MINIMUM);
     case IR_SMAX: return clamp_range(ranges, value, C2S_EXPRESSION_MAXIMUM);
     case IR_SREM:
@@ -180,6 +179,7 @@ static IrRange compute_range(IrRanges *ranges, const IrValue *value) {
         return range;
     }
     case IR_LOAD: return value->imm < 4 ? between(ranges, 0, (1 << 8 * value->imm) - 1) : UNKNOWN;
+    case IR_UMAX:
     case IR_SELECT:
     case IR_PHI: return choice_range(ranges, value);
     default: return UNKNOWN;

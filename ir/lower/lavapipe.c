@@ -8,13 +8,15 @@ static IrValue *is_lavapipe(const IrBuilder *builder) {
 }
 
 // No dispatch has 2^31 invocations on its last axis.
-static IrValue *emit_hidden_zero(IrBuilder *builder) {
-    return ir_emit_immediate(builder, IR_LSHR, ir_floating(builder->function, IR_INVOCATION, IR_I32, 2), 31);
+static IrValue *small_number(const IrBuilder *builder) {
+    return ir_floating(builder->function, IR_INVOCATION, IR_I32, 2);
 }
 
+// Each loop gets its own, or the driver would know an inner loop's from the outer one's. Only routines have parameters.
 IrValue *ir_emit_hidden_truth(IrBuilder *builder) {
-    IrValue *is_zero = ir_emit_immediate(builder, IR_EQ, emit_hidden_zero(builder), 0);
-    return ir_emit_binary(builder, IR_OR, ir_emit_unary(builder, IR_NOT, is_lavapipe(builder)), is_zero);
+    int64_t unique = 2 * (int64_t)builder->block->id + (builder->function->parameter_count > 0);
+    IrValue *differs = ir_emit_immediate(builder, IR_NE, small_number(builder), INT32_MIN + unique);
+    return ir_emit_binary(builder, IR_OR, ir_emit_unary(builder, IR_NOT, is_lavapipe(builder)), differs);
 }
 
 static IrValue *hide_zero(void *context, IrValue *value) {
@@ -24,7 +26,8 @@ static IrValue *hide_zero(void *context, IrValue *value) {
 
     IrBuilder *builder = context;
     IrType integer = value->type == IR_F32 ? IR_I32 : IR_I64;
-    IrValue *bits = ir_emit_convert(builder, IR_ZEXT, integer, emit_hidden_zero(builder));
+    IrValue *zero = ir_emit_immediate(builder, IR_LSHR, small_number(builder), 31);
+    IrValue *bits = ir_emit_convert(builder, IR_ZEXT, integer, zero);
     bits = ir_emit_binary(builder, IR_OR, bits, ir_constant(builder->function, integer, value->imm));
     IrValue *hidden = ir_emit_convert(builder, IR_BITCAST, value->type, bits);
     return ir_emit_ternary(builder, IR_SELECT, is_lavapipe(builder), hidden, value);

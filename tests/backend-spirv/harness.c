@@ -14,6 +14,11 @@ uint64_t test_random(uint64_t *state) {
     return (*state ^ *state >> 29) * 0xbf58476d1ce4e5b9U >> 32;
 }
 
+uint64_t test_count_seeds(uint64_t usual) {
+    const char *factor = getenv("CIL2SPV_TEST_SEEDS");
+    return usual * (factor ? strtoull(factor, NULL, 10) : 1);
+}
+
 static bool locate(void *context, const IrLocation *location, SourcePosition *position) {
     (void)context;
     *position = (SourcePosition){.file = "Test.cs", .method = "Test.Run", .line = location->offset, .column = 1};
@@ -105,8 +110,11 @@ bool test_module_contains(TestKernel *test, const char *assembly) {
 }
 
 void test_interpret(TestKernel *test, const IrFunction *function) {
-    IrMachine machine = {
-        .arena = &test->arena, .arguments = test->arguments, .argument_count = COUNT_OF(test->arguments)};
+    IrMachine machine = {.arena = &test->arena,
+                         .arguments = test->arguments,
+                         .argument_count = COUNT_OF(test->arguments),
+                         .hook = test->hook,
+                         .context = test};
     for (uint32_t index = 0; index < BUFFER_COUNT; index++) {
         test->expected[index] = arena_copy(&test->arena, test->buffers[index], BUFFER_SIZE);
         test->arguments[index] = ir_map_memory(&machine, test->expected[index], BUFFER_SIZE);
@@ -144,7 +152,8 @@ const c2s_device_info *test_device_info(void) {
     return c2s_context_device_info(context, 0);
 }
 
-static const void *fill_block(TestKernel *test, const c2s_interface *interface) {
+uint8_t *test_fill_block(TestKernel *test) {
+    const c2s_interface *interface = test->spirv.interface;
     uint8_t *block = arena_allocate(&test->arena, interface->block_size, 1);
     for (uint32_t index = 0; index < interface->argument_count; index++) {
         const c2s_argument *argument = &interface->arguments[index];
@@ -162,7 +171,7 @@ c2s_status test_launch(TestKernel *test, bool from_host) {
     cr_assert_eq(c2s_module_load(test->spirv.words, 4 * test->spirv.word_count, &launch.module, error), C2S_OK, "%s",
                  error->message);
     const c2s_interface *interface = c2s_module_interface(launch.module);
-    launch.arguments = fill_block(test, interface);
+    launch.arguments = test_fill_block(test);
     launch.span_count = interface->buffer_count;
     memcpy(launch.first, test->first, sizeof launch.first);
     memcpy(launch.extent, test->extent, sizeof launch.extent);

@@ -24,14 +24,17 @@ typedef struct TestKernel {
     int64_t first[3];
     uint64_t extent[3];
 
-    uint8_t *expected[BUFFER_COUNT]; // what the interpreter left
-    IrResult fault;                  // of its lowest failing work item
+    bool (*hook)(IrMachine *, const IrValue *, const uint64_t *, uint64_t *); // the machine's context is the test
+    uint8_t *expected[BUFFER_COUNT];                                          // what the interpreter left
+    IrResult fault;                                                           // of its lowest failing work item
     int64_t fault_index[3];
     uint8_t *actual[BUFFER_COUNT]; // what the device left
     c2s_error error;
 } TestKernel;
 
 uint64_t test_random(uint64_t *state);
+// CIL2SPV_TEST_SEEDS multiplies the usual number, for longer runs.
+uint64_t test_count_seeds(uint64_t usual);
 
 // A kernel of rank 1, with 8 faults whose messages are "fault 0" and so on.
 TestKernel *test_create_kernel(uint64_t extent);
@@ -46,6 +49,8 @@ bool test_try_compile(TestKernel *test);
 void test_compile(TestKernel *test);
 // Runs every work item of this function, and fills `expected` and `fault`.
 void test_interpret(TestKernel *test, const IrFunction *function);
+// The argument block of the compiled kernel.
+uint8_t *test_fill_block(TestKernel *test);
 // Fills `actual` and `error`, through buffers on the device or else through host memory.
 c2s_status test_launch(TestKernel *test, bool from_host);
 // Compiles, and requires the device to give the interpreter's memory and fault.

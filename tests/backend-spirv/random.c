@@ -1,15 +1,8 @@
-// Random kernels. CIL2SPV_TEST_SEEDS multiplies their number, for longer runs.
+// Random kernels.
 #include "ir/lower/structurize.h"
 #include "ir/passes.h"
 #include "ir/verify.h"
 #include "tests/backend-spirv/harness.h"
-
-#include <stdlib.h>
-
-static uint64_t count_seeds(uint64_t usual) {
-    const char *factor = getenv("CIL2SPV_TEST_SEEDS");
-    return usual * (factor ? strtoull(factor, NULL, 10) : 1);
-}
 
 static TestKernel *generate(uint64_t seed, bool may_fault) {
     TestKernel *test = test_create_kernel(RANDOM_ITEMS);
@@ -21,7 +14,7 @@ static TestKernel *generate(uint64_t seed, bool may_fault) {
 static IrValue *emit_truth(IrBuilder *builder) { return ir_constant(builder->function, IR_BOOL, true); }
 
 Test(random, structurizing_keeps_the_meaning) {
-    for (uint64_t seed = 0; seed < count_seeds(150); seed++) {
+    for (uint64_t seed = 0; seed < test_count_seeds(150); seed++) {
         TestKernel *test = generate(seed, false);
         test_interpret(test, test->original);
         const uint8_t *before[] = {test->expected[1], test->expected[2]};
@@ -37,7 +30,7 @@ Test(random, structurizing_keeps_the_meaning) {
 }
 
 Test(random, modules_are_valid_and_the_same_each_time) {
-    for (uint64_t seed = 1000; seed < 1000 + count_seeds(40); seed++) {
+    for (uint64_t seed = 1000; seed < 1000 + test_count_seeds(40); seed++) {
         TestKernel *first = generate(seed, true);
         TestKernel *second = generate(seed, true);
         first->options.debug_info = second->options.debug_info = seed % 2;
@@ -52,7 +45,7 @@ Test(random, modules_are_valid_and_the_same_each_time) {
 
 Test(random, the_device_agrees_with_the_interpreter) {
     uint32_t faults = 0;
-    for (uint64_t seed = 2000; seed < 2000 + count_seeds(24); seed++) {
+    for (uint64_t seed = 2000; seed < 2000 + test_count_seeds(24); seed++) {
         TestKernel *test = generate(seed, seed % 3 != 0);
         test_compare(test);
         faults += test->fault.outcome == IR_THREW;
