@@ -57,6 +57,11 @@ static IrValue *fold_divide(IrBuilder *builder, IrValue *a, const IrValue *b) {
 }
 
 static IrValue *fold_binary(IrBuilder *builder, IrOp op, IrValue *a, IrValue *b) {
+    // x < Epsilon is a common test for zero, which a device that flushes subnormals would never pass.
+    if (op == IR_FLT && ir_is_constant(b, 1))
+        return ir_emit_binary(builder, IR_FLE, a, ir_constant(builder->function, a->type, 0));
+    if (op == IR_FLE && ir_is_constant(a, 1))
+        return ir_emit_binary(builder, IR_FLT, ir_constant(builder->function, b->type, 0), b);
     switch (op) {
     case IR_FADD:
         if (is_number(b, -0.0)) return a;
