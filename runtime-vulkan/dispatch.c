@@ -1,0 +1,156 @@
+// Records a box of work items as dispatches: picks each one's variant, completes its arguments and gives it a fault
+// record. Dispatches follow the order of the indices, so the first that faults holds the lowest failing work item.
+#include "runtime-vulkan/job.h"
+
+#include <string.h>
+
+#define MOST_ITEMS (UINT64_C(1) << 31)
+
+static bool buffers_are_disjoint(const Job *job, uint32_t a, uint32_t b) {
+    const c2s_span *spans = job->launch->spans;
+    return spans[a].memory != spans[b].memory || !intervals_overlap(job_span_bytes(job, a), job_span_bytes(job, b));
+}
+
+static bool guard_holds(const Job *job, const c2s_guard *guard) {
+    if (guard->kind == C2S_GUARD_ALIGNED) return job->addresses[guard->a] % guard->b == 0;
+    if (guard->kind == C2S_GUARD_DISJOINT) return buffers_are_disjoint(job, guard->a, guard->b);
+    Bounds a = job->values[guard->a];
+    Bounds b = job->values[guard->b];
+    return bounds_are_known(a) && bounds_are_known(b) && a.highest < b.lowest;
+}
+
+static uint32_t choose_variant(Job *job, const Box *box) {
+    const c2s_interface *interface = job->interface;
+    if (interface->guard_count) job_evaluate(job, box, true);
+    for (uint32_t index = 0;; index++) {
+        const c2s_variant *variant = &interface->variants[index];
+        uint32_t held = 0;
+        while (held < variant->guard_count && guard_holds(job, &interface->guards[variant->first_guard + held])) held++;
+        if (held == variant->guard_count) return index;
+    }
+}
+
+static void fill_box_arguments(Job *job, const Box *box) {
+    for (uint32_t i = 0; i < job->interface->argument_count; i++) {
+        const c2s_argument *argument = &job->interface->arguments[i];
+        uint8_t *place = job->block + argument->offset;
+        if (argument->kind == C2S_ARGUMENT_ADDRESS) memcpy(place, &job->addresses[argument->source], sizeof(uint64_t));
+        if (argument->kind == C2S_ARGUMENT_FIRST) memcpy(place, &box->first[argument->source], argument->size);
+        if (argument->kind == C2S_ARGUMENT_COUNT) memcpy(place, &box->count[argument->source], argument->size);
+    }
+}
+
+// The record lies in host memory, which a kernel that does not fault never touches.
+static c2s_status add_fault_record(Job *job, Command *command, uint64_t *address, c2s_error *error) {
+    size_t items_size = ((size_t)job->interface->site_count + 1) * sizeof(uint32_t);
+    Block *block = NULL;
+    uint64_t offset = 0;
+    TRY(queue_take_scratch(job->device, HEAP_HOST, sizeof(c2s_fault_record) + items_size, &block, &offset, error));
+    c2s_fault_record *record = (c2s_fault_record *)(block->host + offset);
+    memset(record, 0, sizeof *record);
+    memset(record->lowest_item, 0xFF, items_size);
+    command->record = record;
+    *address = block->address + offset;
+    return C2S_OK;
+}
+
+static c2s_status add_spill(Job *job, uint64_t *address, c2s_error *error) {
+    uint32_t size = job->interface->block_size - job->interface->push_size;
+    Block *block = NULL;
+    uint64_t offset = 0;
+    TRY(queue_take_scratch(job->device, HEAP_WINDOW, size, &block, &offset, error));
+    memcpy(block->host + offset, job->block + job->interface->push_size, size);
+    *address = block->address + offset;
+    return C2S_OK;
+}
+
+static c2s_status fill_command_arguments(Job *job, Command *command, c2s_error *error) {
+    uint64_t record = 0;
+    uint64_t spill = 0;
+    uint64_t constants = job->pipelines->constants ? job->pipelines->constants->address : 0;
+    for (uint32_t i = 0; i < job->interface->argument_count; i++) {
+        const c2s_argument *argument = &job->interface->arguments[i];
+        if (argument->kind < C2S_ARGUMENT_FAULT_RECORD) continue;
+        if (argument->kind == C2S_ARGUMENT_FAULT_RECORD && !record) TRY(add_fault_record(job, command, &record, error));
+        if (argument->kind == C2S_ARGUMENT_SPILL && !spill) TRY(add_spill(job, &spill, error));
+        uint64_t address = argument->kind == C2S_ARGUMENT_FAULT_RECORD ? record
+                           : argument->kind == C2S_ARGUMENT_SPILL      ? spill
+                                                                       : constants;
+        memcpy(job->block + argument->offset, &address, sizeof address);
+    }
+    return C2S_OK;
+}
+
+static void record_dispatch(Job *job, Command *command, uint32_t variant) {
+    c2s_device *device = job->device;
+    Batch *batch = device->queue.open;
+    VkPipeline pipeline = job->pipelines->variants[variant];
+    if (batch->bound != pipeline) device->vk.CmdBindPipeline(batch->buffer, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    batch->bound = pipeline;
+    if (job->interface->push_size)
+        device->vk.CmdPushConstants(batch->buffer, device->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                                    job->interface->push_size, job->block);
+    uint32_t groups[3];
+    for (uint32_t axis = 0; axis < 3; axis++)
+        groups[axis] =
+            (uint32_t)divide_up(command->box.count[axis], job->interface->variants[variant].items_per_group[axis]);
+    bool may_need_parts = job->module->has_loops && box_volume(&job->box) > (double)device->filling_items;
+    if (device->profiles.is_enabled || may_need_parts) profile_start_timing(device, command);
+    device->vk.CmdDispatch(batch->buffer, groups[0], groups[1], groups[2]);
+    profile_stop_timing(device, command);
+    device->counters.dispatches++;
+}
+
+static c2s_status dispatch_once(Job *job, const Box *box, c2s_error *error) {
+    c2s_device *device = job->device;
+    fill_box_arguments(job, box);
+    uint32_t variant = choose_variant(job, box);
+    TRY(pipelines_build(device, job->pipelines, variant, error));
+    Command *command = NULL;
+    TRY(queue_begin(device, STAGE_COMPUTE, job->uses, job->launch->span_count, &command, error));
+    job->pipelines->last_batch = device->queue.submitted + 1;
+    command->pipelines = job->pipelines;
+    command->outcome = job->waits ? &job->outcome : NULL;
+    command->box = *box;
+    command->tag = job->launch->tag;
+    TRY(fill_command_arguments(job, command, error));
+    record_dispatch(job, command, variant);
+    return C2S_OK;
+}
+
+// Once an axis is cut, the slower ones must be as thin as they can be, or dispatches would interleave their indices.
+static void choose_dispatch_size(const Job *job, const Box *box, uint64_t size[3]) {
+    const c2s_module *module = job->module;
+    const uint32_t *most_groups = job->device->adapter.properties.limits.maxComputeWorkGroupCount;
+    for (uint32_t axis = 0; axis < 3; axis++)
+        size[axis] = job->interface->flags & C2S_KERNEL_WHOLE_GROUPS ? module->step[axis] : 1;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        uint64_t others = size[(axis + 1) % 3] * size[(axis + 2) % 3];
+        uint64_t most = smaller((uint64_t)most_groups[axis] * module->fewest_per_group[axis], MOST_ITEMS / others);
+        if (box->count[axis] > most) {
+            size[axis] = most > module->step[axis] ? most - most % module->step[axis] : most;
+            return;
+        }
+        size[axis] = box->count[axis];
+    }
+}
+
+c2s_status job_dispatch(Job *job, const Box *box, c2s_error *error) {
+    uint64_t size[3];
+    choose_dispatch_size(job, box, size);
+    uint64_t done[3] = {0};
+    for (uint32_t carried = 0; carried < 3;) {
+        Box dispatch;
+        for (uint32_t axis = 0; axis < 3; axis++) {
+            dispatch.first[axis] = (int64_t)((uint64_t)box->first[axis] + done[axis]);
+            dispatch.count[axis] = smaller(size[axis], box->count[axis] - done[axis]);
+        }
+        TRY(dispatch_once(job, &dispatch, error));
+        for (carried = 0; carried < 3; carried++) {
+            done[carried] += dispatch.count[carried];
+            if (done[carried] < box->count[carried]) break;
+            done[carried] = 0;
+        }
+    }
+    return C2S_OK;
+}

@@ -1,0 +1,76 @@
+// A launch while it is being carried out.
+#pragma once
+
+#include "runtime-vulkan/device.h"
+
+#include <stdalign.h>
+
+// The values that an expression can take. The whole of int64_t stands for unbounded.
+typedef struct Bounds {
+    int64_t lowest, highest;
+} Bounds;
+
+static inline bool bounds_are_known(Bounds bounds) { return bounds.lowest > INT64_MIN && bounds.highest < INT64_MAX; }
+
+enum { JOB_SPACE = 16384 };
+
+typedef struct Job {
+    c2s_device *device; // NULL if the launch is only examined
+    const c2s_launch *launch;
+    const c2s_module *module;
+    const c2s_interface *interface;
+    Box box; // the work items to run
+    bool has_host_memory, waits;
+    uint8_t *block; // the arguments
+    Bounds *values; // by expression, from the last evaluation
+    // By span. For host memory, these two are set before each part.
+    uint64_t *addresses;
+    Use *uses;
+    Pipelines *pipelines;
+    c2s_profile cost;
+    c2s_error outcome; // only its status is valid until a launch that waits faults
+
+    // Working memory, which comes from the heap only when `space` is used up.
+    struct JobOverflow *overflow;
+    size_t space_used;
+    bool is_out_of_memory;
+    alignas(max_align_t) char space[JOB_SPACE];
+} Job;
+
+// ---- job.c
+
+// Checks the launch. Call job_finish afterwards, even if this fails.
+c2s_status job_start(Job *job, c2s_device *device, const c2s_launch *launch, c2s_error *error);
+void job_finish(Job *job);
+// Returns memory that lasts as long as the job and is not zeroed; or NULL, and then sets `is_out_of_memory`.
+void *job_take(Job *job, size_t count, size_t size);
+#define JOB_ARRAY(job, Type, count) ((Type *)job_take((job), (count), sizeof(Type)))
+
+// The bytes of a span: host addresses, or device addresses for a buffer.
+Interval job_span_bytes(const Job *job, uint32_t span);
+
+// ---- expression.c
+
+// Sets `values` for the work items of a box. Arguments that differ between dispatches are known only with
+// `is_dispatch`, and then come from `block`.
+void job_evaluate(Job *job, const Box *box, bool is_dispatch);
+
+// ---- dispatch.c, with the device's lock, which may be dropped
+
+// Queues the work items of a box, in as many dispatches as the device's limits need.
+c2s_status job_dispatch(Job *job, const Box *box, c2s_error *error);
+
+// ---- parts.c: a launch is cut into parts along its slowest axis that has more than one index
+
+uint32_t parts_axis(const Job *job);
+// The part with up to `count` indices of that axis, after the first `skipped`.
+Box parts_cut(const Job *job, uint64_t skipped, uint64_t count);
+// How many indices hold this share of the launch: whole groups, and at least one.
+uint64_t parts_count_share(const Job *job, double share);
+// How many indices the next part may have if it is to end soon. Needs the device's lock.
+uint64_t parts_count_by_time(const Job *job);
+
+// ---- stream.c, with the device's lock, which is dropped
+
+// Runs a launch that waits, moving its host memory.
+c2s_status job_stream(Job *job, c2s_error *error);

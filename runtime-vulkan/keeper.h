@@ -1,0 +1,22 @@
+// A thread that looks after a device while the host does other work. It submits the open batch, so that a call need
+// not, and gives pooled memory back once the device has been idle for long. All but keeper_stop need the device's lock.
+#pragma once
+
+#include "runtime-vulkan/context.h"
+
+typedef struct Keeper {
+    Thread thread;
+    Condition wake;
+    bool is_started, is_asleep;
+    atomic_bool is_stopping;
+    atomic_uint_fast64_t watched; // the number of the batch that a call has left open, or 0
+} Keeper;
+
+// Ends each call that records commands and does not wait for them. With `is_urgent`, an idle device starts at once.
+void keeper_hand_over(c2s_device *device, bool is_urgent);
+// Makes sure that the thread runs, for the sake of the pool.
+void keeper_start(c2s_device *device);
+static inline void keeper_note_submission(Keeper *keeper) {
+    atomic_store_explicit(&keeper->watched, 0, memory_order_relaxed);
+}
+void keeper_stop(c2s_device *device);

@@ -1,0 +1,149 @@
+// A piece goes up unless the kernel fills it without reading it. A filled piece comes back whole. Of any other written
+// piece, only the bytes that differ from a snapshot reach the host, where another thread may be using the rest.
+#include "runtime-vulkan/mirror.h"
+#include "runtime-vulkan/transfer.h"
+
+#include <string.h>
+
+#define LIGHT_TRAFFIC (256 * KIB)
+
+static bool is_merged(const Piece *piece) { return (piece->flags & (PIECE_WRITTEN | PIECE_FILLED)) == PIECE_WRITTEN; }
+
+static char *host_pointer(uint64_t address) { return (char *)(uintptr_t)address; }
+
+static uint64_t read_clock(const Job *job) { return job->device->profiles.is_enabled ? system_now() : 0; }
+
+static void add_transfer_time(Job *job, uint64_t started) {
+    if (started) job->cost.transfer_nanoseconds += system_now() - started;
+}
+
+bool mirror_create(Survey *survey, Mirror *mirror) {
+    mirror->reflections = JOB_ARRAY(survey->job, Reflection, survey->group_count);
+    if (!mirror->reflections) return false;
+    memset(mirror->reflections, 0, survey->group_count * sizeof *mirror->reflections);
+    return footprint_create(survey, &mirror->footprint);
+}
+
+// A kernel that passes over the bytes once does best to reach across the bus itself: that saves a copy, and both
+// directions of the bus work while it computes.
+static HeapKind choose_heap(const Job *job, const Region *region) {
+    if (job->device->adapter.is_unified) return HEAP_HOST;
+    if (job->module->has_loops || region->is_atomic) return HEAP_LOCAL;
+    bool is_one_pass = !region->is_irregular && region->traffic <= 2 * (double)interval_size(region->touched);
+    return is_one_pass || region->traffic <= LIGHT_TRAFFIC ? HEAP_HOST : HEAP_LOCAL;
+}
+
+static c2s_status allocate_blocks(Survey *survey, const Region *region, uint32_t group, Reflection *reflection,
+                                  c2s_error *error) {
+    c2s_device *device = survey->job->device;
+    reflection->base = region->touched.start - (region->touched.start - survey->groups[group].anchor) % BLOCK_ALIGNMENT;
+    TRY(queue_allocate(device, choose_heap(survey->job, region), region->touched.end - reflection->base,
+                       &reflection->work, error));
+    uint64_t written = interval_size(region->written);
+    if (written && !reflection->work->host)
+        TRY(queue_allocate(device, HEAP_HOST, written, &reflection->returned, error));
+    for (size_t i = 0; i < region->piece_count; i++)
+        if (is_merged(&region->pieces[i]))
+            return queue_allocate(device, HEAP_HOST, written, &reflection->snapshot, error);
+    return C2S_OK;
+}
+
+static c2s_status send_piece(Job *job, const Region *region, const Reflection *reflection, const Piece *piece,
+                             c2s_error *error) {
+    uint64_t size = interval_size(piece->bytes);
+    uint64_t offset = piece->bytes.start - reflection->base;
+    const char *from = host_pointer(piece->bytes.start);
+    if (!is_merged(piece) && !(piece->flags & PIECE_READ)) return C2S_OK;
+    job->cost.uploaded += size;
+    if (is_merged(piece)) {
+        // The host's memory is read just once, because another thread may change it between two readings.
+        uint64_t snapshot_offset = piece->bytes.start - region->written.start;
+        transfer_on_host(job->device, (Copy){reflection->snapshot->host + snapshot_offset, from, NULL, size});
+        if (!reflection->work->host)
+            return transfer_copy(job->device, reflection->work, offset, reflection->snapshot, snapshot_offset, size,
+                                 error);
+        from = reflection->snapshot->host + snapshot_offset;
+    }
+    return transfer_upload(job->device, reflection->work, offset, from, size, error);
+}
+
+c2s_status mirror_send(Survey *survey, Mirror *mirror, uint32_t group, c2s_error *error) {
+    const Region *region = &mirror->footprint.regions[group];
+    if (!region->piece_count) return C2S_OK;
+    TRY(allocate_blocks(survey, region, group, &mirror->reflections[group], error));
+    uint64_t started = read_clock(survey->job);
+    for (size_t i = 0; i < region->piece_count; i++)
+        TRY(send_piece(survey->job, region, &mirror->reflections[group], &region->pieces[i], error));
+    add_transfer_time(survey->job, started);
+    return C2S_OK;
+}
+
+void mirror_bind(Survey *survey, const Mirror *mirror) {
+    Job *job = survey->job;
+    for (uint32_t buffer = 0; buffer < job->interface->buffer_count; buffer++) {
+        uint32_t group = survey->group_of[buffer];
+        if (group == C2S_NONE || !mirror->reflections[group].work) continue;
+        const Reflection *reflection = &mirror->reflections[group];
+        // Element 0 may lie outside the block: the kernel stays within the region.
+        job->addresses[buffer] = reflection->work->address + (job_span_bytes(job, buffer).start - reflection->base);
+        job->uses[buffer] = (Use){
+            reflection->work, {0, reflection->work->capacity}, job->module->buffer_flags[buffer] & C2S_ACCESS_WRITE};
+    }
+}
+
+c2s_status mirror_fetch(Survey *survey, Mirror *mirror, c2s_error *error) {
+    for (uint32_t group = 0; group < survey->group_count; group++) {
+        const Reflection *reflection = &mirror->reflections[group];
+        const Region *region = &mirror->footprint.regions[group];
+        for (size_t i = 0; reflection->returned && i < region->piece_count; i++) {
+            Interval bytes = region->pieces[i].bytes;
+            if (region->pieces[i].flags & PIECE_WRITTEN)
+                TRY(transfer_copy(survey->job->device, reflection->returned, bytes.start - region->written.start,
+                                  reflection->work, bytes.start - reflection->base, interval_size(bytes), error));
+        }
+    }
+    return C2S_OK;
+}
+
+static void write_piece_back(Job *job, const Region *region, const Reflection *reflection, const Piece *piece) {
+    uint64_t offset = piece->bytes.start - region->written.start;
+    Copy copy = {
+        .to = host_pointer(piece->bytes.start),
+        .from = reflection->returned ? reflection->returned->host + offset
+                                     : reflection->work->host + (piece->bytes.start - reflection->base),
+        .snapshot = is_merged(piece) ? reflection->snapshot->host + offset : NULL,
+        .size = interval_size(piece->bytes),
+    };
+    transfer_on_host(job->device, copy);
+    job->cost.downloaded += copy.size;
+}
+
+void mirror_write_back(Survey *survey, const Mirror *mirror, bool is_complete) {
+    uint64_t started = read_clock(survey->job);
+    for (uint32_t group = 0; group < survey->group_count; group++) {
+        const Region *region = &mirror->footprint.regions[group];
+        for (size_t i = 0; mirror->reflections[group].work && i < region->piece_count; i++) {
+            const Piece *piece = &region->pieces[i];
+            if (is_merged(piece) || (piece->flags & PIECE_FILLED && is_complete))
+                write_piece_back(survey->job, region, &mirror->reflections[group], piece);
+        }
+    }
+    add_transfer_time(survey->job, started);
+}
+
+void mirror_clear(Survey *survey, Mirror *mirror) {
+    Job *job = survey->job;
+    // Each part binds anew, so nothing is lost by unbinding the other mirrors too.
+    for (uint32_t buffer = 0; buffer < job->interface->buffer_count; buffer++) {
+        if (survey->group_of[buffer] == C2S_NONE) continue;
+        job->addresses[buffer] = job_span_bytes(job, buffer).start;
+        job->uses[buffer] = (Use){0};
+    }
+    for (uint32_t group = 0; group < survey->group_count; group++) {
+        Reflection *reflection = &mirror->reflections[group];
+        queue_release(job->device, reflection->work);
+        queue_release(job->device, reflection->snapshot);
+        queue_release(job->device, reflection->returned);
+        *reflection = (Reflection){0};
+    }
+}

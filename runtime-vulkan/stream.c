@@ -1,0 +1,198 @@
+// Runs a launch that waits. A group of host memory streams if each part of the launch touches its own share of it: the
+// host then fills the next parts' mirrors and empties the last one's while the device works, and the data may exceed
+// the device's memory. Every other group stays on the device for the whole launch.
+#include "runtime-vulkan/mirror.h"
+
+#include <string.h>
+
+#define STREAMS_FROM (2 * MIB)
+#define SMALLEST_PART (1536 * KIB)
+#define LARGEST_PART (24 * MIB)
+
+enum { PARTS_AHEAD = 3, PARTS_WANTED = 4 };
+
+typedef struct Part {
+    Mirror mirror;
+    uint64_t mark;
+    uint64_t end; // the indices in it and before it
+} Part;
+
+typedef struct Stream {
+    Job *job;
+    Survey survey;
+    Mirror resident;
+    bool *streams; // by group
+    bool has_streams;
+    uint64_t most_indices; // in a part, for the sake of memory
+    Part parts[PARTS_AHEAD];
+    uint64_t started, finished; // parts
+    uint64_t sent, total;       // indices
+    bool is_cancelled;
+} Stream;
+
+// ---- Planning
+
+// A part may need three blocks for each region.
+static uint64_t part_budget(const c2s_device *device) {
+    return smaller(device->heap.limit / (4 * PARTS_AHEAD), device->adapter.info.max_buffer_size / 2);
+}
+
+static uint64_t count_indices_for(const Job *job, uint64_t bytes) {
+    double share = (double)smaller(larger(bytes / PARTS_WANTED, SMALLEST_PART), LARGEST_PART) / (double)bytes;
+    // A kernel with loops may be slow, and then a part that leaves the device half idle costs more than overlap saves.
+    double filling_share = (double)job->device->filling_items / box_volume(&job->box);
+    if (job->module->has_loops && share < filling_share) share = filling_share;
+    double budget_share = (double)part_budget(job->device) / (double)bytes;
+    return parts_count_share(job, share < budget_share ? share : budget_share);
+}
+
+// The parts' footprints hold samples: the first part, the second and the last.
+static bool should_stream(const Stream *stream, uint32_t group, double share) {
+    const Region *whole = &stream->resident.footprint.regions[group];
+    uint64_t size = interval_size(whole->touched);
+    uint64_t largest = 0;
+    for (uint32_t i = 0; i < PARTS_AHEAD; i++)
+        largest = larger(largest, interval_size(stream->parts[i].mirror.footprint.regions[group].touched));
+    if (whole->is_atomic || largest >= size ||
+        !regions_are_independent(&stream->parts[0].mirror.footprint.regions[group],
+                                 &stream->parts[1].mirror.footprint.regions[group]))
+        return false;
+    // Bytes that several parts read go up several times, which pays only if there is no other way.
+    return (double)largest <= 1.5 * share * (double)size || size > PARTS_AHEAD * part_budget(stream->job->device);
+}
+
+static void measure_part(Stream *stream, uint32_t slot, uint64_t skipped, uint64_t count) {
+    Box box = parts_cut(stream->job, skipped, count);
+    footprint_measure(&stream->survey, &box, &stream->parts[slot].mirror.footprint);
+}
+
+static c2s_status choose_streams(Stream *stream, c2s_error *error) {
+    Survey *survey = &stream->survey;
+    const Region *regions = stream->resident.footprint.regions;
+    uint64_t bytes = 0;
+    for (uint32_t group = 0; group < survey->group_count; group++) bytes += interval_size(regions[group].touched);
+    if (bytes < smaller(STREAMS_FROM, part_budget(stream->job->device)) || !bytes) return C2S_OK;
+    uint64_t count = count_indices_for(stream->job, bytes);
+    if (count >= stream->total) return C2S_OK;
+    for (uint32_t i = 0; i < PARTS_AHEAD; i++)
+        if (!mirror_create(survey, &stream->parts[i].mirror)) return FAIL_NO_HOST_MEMORY(error);
+    measure_part(stream, 0, 0, count);
+    measure_part(stream, 1, count, count);
+    measure_part(stream, 2, stream->total - count, count);
+
+    uint64_t streamed_bytes = 0;
+    for (uint32_t group = 0; group < survey->group_count; group++) {
+        stream->streams[group] = should_stream(stream, group, (double)count / (double)stream->total);
+        if (stream->streams[group]) streamed_bytes += interval_size(regions[group].touched);
+    }
+    stream->has_streams = streamed_bytes > 0;
+    if (stream->has_streams) stream->most_indices = count_indices_for(stream->job, streamed_bytes);
+    return C2S_OK;
+}
+
+static c2s_status plan(Stream *stream, c2s_error *error) {
+    Survey *survey = &stream->survey;
+    TRY(survey_start(survey, stream->job, error));
+    stream->streams = JOB_ARRAY(stream->job, bool, survey->group_count);
+    if (!mirror_create(survey, &stream->resident)) return FAIL_NO_HOST_MEMORY(error);
+    memset(stream->streams, 0, survey->group_count * sizeof *stream->streams);
+    footprint_measure(survey, &stream->job->box, &stream->resident.footprint);
+    return choose_streams(stream, error);
+}
+
+// ---- Running
+
+static c2s_status send_groups(Stream *stream, Mirror *mirror, bool streaming, c2s_error *error) {
+    for (uint32_t group = 0; group < stream->survey.group_count; group++)
+        if (stream->streams[group] == streaming) TRY(mirror_send(&stream->survey, mirror, group, error));
+    return C2S_OK;
+}
+
+static c2s_status start_part(Stream *stream, c2s_error *error) {
+    Job *job = stream->job;
+    uint32_t slot = (uint32_t)(stream->started % PARTS_AHEAD);
+    Part *part = &stream->parts[slot];
+    uint64_t count = smaller(smaller(stream->most_indices, parts_count_by_time(job)), stream->total - stream->sent);
+    if (stream->has_streams) {
+        measure_part(stream, slot, stream->sent, count);
+        TRY(send_groups(stream, &part->mirror, true, error));
+        mirror_bind(&stream->survey, &part->mirror);
+    }
+    mirror_bind(&stream->survey, &stream->resident);
+    Box box = parts_cut(job, stream->sent, count);
+    TRY(job_dispatch(job, &box, error));
+    if (stream->has_streams) TRY(mirror_fetch(&stream->survey, &part->mirror, error));
+    stream->sent += count;
+    if (stream->sent == stream->total) TRY(mirror_fetch(&stream->survey, &stream->resident, error));
+    part->end = stream->sent;
+    part->mark = queue_submit(job->device);
+    stream->started++;
+    return C2S_OK;
+}
+
+static void report_progress(Stream *stream, uint64_t done) {
+    const c2s_launch *launch = stream->job->launch;
+    if (!launch->progress || stream->is_cancelled) return;
+    lock_drop(&stream->job->device->lock);
+    stream->is_cancelled = launch->progress(launch->progress_context, (double)done / (double)stream->total) != 0;
+    lock_take(&stream->job->device->lock);
+}
+
+static c2s_status finish_part(Stream *stream, c2s_error *error) {
+    Job *job = stream->job;
+    Part *part = &stream->parts[stream->finished++ % PARTS_AHEAD];
+    TRY(queue_wait(job->device, part->mark, error));
+    bool is_complete = job->outcome.status == C2S_OK;
+    if (stream->has_streams) {
+        mirror_write_back(&stream->survey, &part->mirror, is_complete);
+        mirror_clear(&stream->survey, &part->mirror);
+    }
+    if (is_complete) report_progress(stream, part->end);
+    return C2S_OK;
+}
+
+static c2s_status run_parts(Stream *stream, c2s_error *error) {
+    Job *job = stream->job;
+    // Without transfers to overlap, one part ahead keeps the device busy, and a cancellation takes effect sooner.
+    uint64_t most_ahead = stream->has_streams ? PARTS_AHEAD : 2;
+    TRY(send_groups(stream, &stream->resident, false, error));
+    for (;;) {
+        bool goes_on = stream->sent < stream->total && !stream->is_cancelled && job->outcome.status == C2S_OK;
+        if (goes_on && stream->started - stream->finished < most_ahead)
+            TRY(start_part(stream, error));
+        else if (stream->finished < stream->started)
+            TRY(finish_part(stream, error));
+        else
+            break;
+    }
+    if (stream->sent < stream->total) {
+        TRY(mirror_fetch(&stream->survey, &stream->resident, error));
+        TRY(queue_wait(job->device, queue_submit(job->device), error));
+    }
+    mirror_write_back(&stream->survey, &stream->resident,
+                      stream->sent == stream->total && job->outcome.status == C2S_OK);
+    return C2S_OK;
+}
+
+// A fault of an earlier launch on the same buffers comes first.
+static c2s_status report_outcome(const Stream *stream, c2s_error *error) {
+    const Job *job = stream->job;
+    TRY(faults_report(&job->device->faults, job->pipelines->last_batch, job->uses, job->launch->span_count, error));
+    if (job->outcome.status != C2S_OK) return error_report(error, &job->outcome);
+    if (stream->sent < stream->total)
+        return FAIL(error, C2S_CANCELLED, "the launch of kernel %s was cancelled", job->interface->name);
+    return C2S_OK;
+}
+
+c2s_status job_stream(Job *job, c2s_error *error) {
+    Stream stream = {.job = job, .most_indices = UINT64_MAX, .total = job->box.count[parts_axis(job)]};
+    TRY(plan(&stream, error));
+    c2s_status status = run_parts(&stream, error);
+    // Recorded commands point at the job, so they must have finished before it ends.
+    if (status != C2S_OK) queue_wait(job->device, queue_submit(job->device), NULL);
+    for (uint32_t i = 0; i < PARTS_AHEAD && stream.has_streams; i++)
+        mirror_clear(&stream.survey, &stream.parts[i].mirror);
+    mirror_clear(&stream.survey, &stream.resident);
+    if (job->device->heap.idle > STREAMS_FROM) keeper_start(job->device);
+    return status == C2S_OK ? report_outcome(&stream, error) : status;
+}
