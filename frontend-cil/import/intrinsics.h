@@ -7,6 +7,7 @@
 typedef bool CilExpander(CilTranslator *translator, CilMethod *method, int detail);
 
 enum { BOUND_LENGTH, BOUND_LOWER, BOUND_UPPER };
+enum { ONLY_ONE_DIMENSION = 1 };
 enum { TYPE_IS_VALUE, TYPE_IS_ENUM, TYPE_IS_PRIMITIVE, TYPE_UNDERLYING };
 
 #define INTRINSIC(type, method, expander, detail) CilExpander cil_##expander;

@@ -18,11 +18,11 @@ static bool takes_arguments(CilTranslator *translator, const CilMethod *stand_in
 
 // A method that takes System.Array becomes its namesake in TypedArrays, for the arrays' element types.
 bool cil_type_arrays(CilTranslator *translator, CilMethod *method, int detail) {
-    (void)detail;
     CilType *elements[MAX_ARRAY_ARGUMENTS] = {0};
     uint32_t count = 0;
     for (uint32_t depth = cil_count_arguments(method); depth-- > 0 && count < MAX_ARRAY_ARGUMENTS;)
         if (cil_peek(translator, depth)->array) elements[count++] = cil_peek(translator, depth)->array->element;
+    if (count == 0 || (detail == ONLY_ONE_DIMENSION && cil_peek(translator, 0)->array->rank)) return false;
     CilAssembly *library = translator->importer->library;
     CilType *owner = library ? cil_find_type(library, "Cil2Spv.Device.TypedArrays") : NULL;
     CilMethodList candidates = owner ? cil_find_methods(owner, method->name) : (CilMethodList){0};
