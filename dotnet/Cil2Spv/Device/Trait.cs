@@ -10,4 +10,5 @@ internal enum Trait
     ExactSqrt64,
     FusedFma32,
     FusedFma64,
+    Lavapipe,
 }

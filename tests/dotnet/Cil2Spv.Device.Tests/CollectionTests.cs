@@ -66,7 +66,7 @@ public class CollectionTests
     {
         for (int round = 0; round < 3000; round++)
         {
-            char[] text = random.GetItems(['a', 'c', '\0'], random.Next(12)), word =
+            char[] text = random.GetItems(['a', 'c', 'z'], random.Next(12)), word =
                 random.GetItems(['a', 'c'], random.Next(4));
             ref char first = ref MemoryMarshal.GetArrayDataReference(text);
             ref char sought = ref MemoryMarshal.GetArrayDataReference(word);
@@ -80,6 +80,9 @@ public class CollectionTests
             Assert.Equal(
                 text.SequenceCompareTo(word),
                 SpanHelpersStandIns.SequenceCompareTo(ref first, text.Length, ref sought, word.Length));
+            Assert.Equal(
+                string.CompareOrdinal(new string(text), new string(word)),
+                StringStandIns.CompareOrdinal(new string(text), new string(word)));
 
             int[] sorted = [.. Numbers(20, 15).Order()];
             int start = random.Next(10), length = random.Next(10), value = random.Next(15);

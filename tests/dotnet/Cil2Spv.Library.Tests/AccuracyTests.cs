@@ -8,11 +8,11 @@ public class AccuracyTests
 {
     [Fact]
     public void Singles() => Assert.All(Enum.GetValues<Function>(), function =>
-        Check(new DeviceFunctions(Oracle.Vulkan).Measure<float>(function, 500)));
+        Check(new DeviceFunctions(Oracle.TestDevice).Measure<float>(function, 500)));
 
     [Fact]
     public void Doubles() => Assert.All(Enum.GetValues<Function>(), function =>
-        Check(new DeviceFunctions(Oracle.Vulkan).Measure<double>(function, 500)));
+        Check(new DeviceFunctions(Oracle.TestDevice).Measure<double>(function, 500)));
 
     [Fact]
     public void FastMathIsRoughlyRight()
@@ -20,7 +20,7 @@ public class AccuracyTests
         Function[] functions = Enum.GetValues<Function>();
         float[] singles = new float[functions.Length];
         double[] doubles = new double[functions.Length];
-        Oracle.Vulkan.For(0, functions.Length, [GpuKernel(FastMath = true)] (int i) =>
+        Oracle.TestDevice.For(0, functions.Length, [GpuKernel(FastMath = true)] (int i) =>
         {
             singles[i] = functions[i].Apply((float)Argument(functions[i]), 3);
             doubles[i] = functions[i].Apply(Argument(functions[i]), 3);

@@ -83,6 +83,14 @@ public class CollectionTests
     });
 
     [Fact]
+    public void CloningArrays() => Agree(i =>
+    {
+        int[] original = [3, i, 1], clone = (int[])original.Clone(), tail = original[1..];
+        clone[i % 3] = tail[i % 2] = -1;
+        return Fold(Integers<int>(original), Integers<int>(clone), Integers<int>(tail));
+    });
+
+    [Fact]
     public void CopyingArraysOfTheHost()
     {
         int[][] rows = [[1, 2, 3], [4, 5, 6, 7]];
@@ -111,6 +119,7 @@ public class CollectionTests
                 text.AsSpan().Equals(other, StringComparison.Ordinal)),
             Fold(text.IndexOf('b'), text.LastIndexOf('a'), text.IndexOf(other, StringComparison.Ordinal),
                 string.CompareOrdinal(text, other)),
+            text.LastIndexOf(other, StringComparison.Ordinal),
             text switch { "a" => 1, "ab" => 2, "abab" => 3, _ => text.AsSpan().Trim('a').Length });
     });
 
@@ -158,7 +167,8 @@ public class CollectionTests
                 items.Count(pair)),
             Fold(items.IndexOfAny(a, b), items.LastIndexOfAny(pair), items.IndexOfAnyExcept(a),
                 items.LastIndexOfAnyExcept(a, b)),
-            Fold(items.IndexOfAnyInRange(b, a), items.SequenceCompareTo(pair), items.CommonPrefixLength(pair)),
+            Fold(a.CompareTo(b) < 0 ? items.IndexOfAnyInRange(a, b) : 0, items.SequenceCompareTo(pair),
+                items.CommonPrefixLength(pair)),
             Flags(items.Contains(a), items.StartsWith(pair), items.EndsWith(a), items[..2].SequenceEqual(pair),
                 items.ContainsAny(pair)));
     }

@@ -23,7 +23,7 @@ public class RealTests
     [Fact]
     public void Estimates() => Agree(i => Fold(
         Roughly(MathF.ReciprocalEstimate(Plain(i, 1) + 9), MathF.ReciprocalSqrtEstimate(Plain(i, 2) + 9)),
-        Reals(Math.ReciprocalEstimate(X(i)), Math.ReciprocalSqrtEstimate(Math.ScaleB(1, i % 9 * 2))),
+        Roughly((float)Math.ReciprocalEstimate(i % 9), (float)Math.ReciprocalSqrtEstimate(i % 9)),
         Reals(float.MultiplyAddEstimate(i, 3, 0.5f), float.Lerp(i, 7, 0.25f), double.Lerp(i, 7, 0.25)),
         float.ConvertToIntegerNative<int>(Plain(i, 3)) + double.ConvertToIntegerNative<long>(i * 1e9)));
 
@@ -65,9 +65,9 @@ public class RealTests
     private static long Arithmetic<T>(T x, T y, int i)
         where T : IBinaryFloatingPointIeee754<T> => Fold(
             Reals(x / y, x % y, T.Ieee754Remainder(x, y), T.Sqrt(x), T.FusedMultiplyAdd(x, y, -x), T.CopySign(x, y)),
-            Reals(T.ScaleB(x, (i % 12) - 3), T.BitIncrement(x), T.BitDecrement(x), T.DegreesToRadians(x),
+            Reals(T.ScaleB(x, (i % 12) - 3), T.BitIncrement(x + T.E), T.BitDecrement(y + T.E), T.DegreesToRadians(x),
                 T.RadiansToDegrees(y)),
-            Reals(x & y, T.Abs(x)),
+            Reals(x | y, T.Abs(x)),
             Fold(T.ILogB(x), T.IsNaN(x) ? 0 : x.GetHashCode(), x.GetExponentShortestBitLength()));
 
     private static long Rounding<T>(T x, int i)

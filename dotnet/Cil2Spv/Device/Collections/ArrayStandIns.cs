@@ -50,3 +50,16 @@ internal static class ArrayStandIns
             -Math.Sign(comparer is null ? DefaultComparer<T>.Order(element, value) : comparer.Compare(element, value));
     }
 }
+
+/// <summary>Gives <c>array[1..3]</c>, which a kernel can make if its length is constant.</summary>
+[Replaces("System.Runtime.CompilerServices.RuntimeHelpers")]
+internal static class ArrayCopyStandIns
+{
+    public static T[] GetSubArray<T>(T[] array, Range range)
+    {
+        Span<T> part = TypedArrays.Elements(array)[range];
+        T[] copy = new T[part.Length];
+        part.CopyTo(TypedArrays.Elements(copy));
+        return copy;
+    }
+}

@@ -161,18 +161,28 @@ internal static class SpanHelpersStandIns
     }
 }
 
-/// <summary>The framework's comparison reads two characters at a time, up to a terminating zero.</summary>
+/// <summary>The ordinal methods of strings that do not reach the span routines.</summary>
 [Replaces("System.String")]
 internal static class StringStandIns
 {
+    public static int LastIndexOf(string text, string value, StringComparison comparison) =>
+        comparison == StringComparison.Ordinal
+            ? text.AsSpan().LastIndexOf(value ?? throw new ArgumentNullException(nameof(value)))
+            : text.LastIndexOf(value, text.Length - 1, text.Length, comparison);
+
+    // The CLR reads two characters at a time, so a terminating zero may show in the size of the result.
     public static int CompareOrdinal(string? a, string? b)
     {
         if (a is null || b is null)
         {
             return (a is null ? 0 : 1) - (b is null ? 0 : 1);
         }
-        return FirstOrZero(a) != FirstOrZero(b) ? FirstOrZero(a) - FirstOrZero(b) : a.AsSpan().SequenceCompareTo(b);
+        int shorter = Math.Min(a.Length, b.Length);
+        int order = a.AsSpan(0, shorter).SequenceCompareTo(b.AsSpan(0, shorter));
+        if (order == 0 && (shorter == 0 || int.IsOddInteger(shorter)))
+        {
+            order = (a.Length > shorter ? a[shorter] : 0) - (b.Length > shorter ? b[shorter] : 0);
+        }
+        return order != 0 ? order : a.Length - b.Length;
     }
-
-    private static int FirstOrZero(string text) => text.Length == 0 ? 0 : text[0];
 }

@@ -41,6 +41,9 @@ internal static class TypedArrays
         Copy(source, 0, destination, index, source.Length);
     }
 
+    /// <summary>Only for arrays of one dimension.</summary>
+    public static object Clone<T>(T[] array) => ArrayCopyStandIns.GetSubArray(array, ..);
+
     public static void BlockCopy<TFrom, TTo>(TFrom[] source, int sourceOffset, TTo[] destination, int offset, int count)
         where TFrom : struct
         where TTo : struct => Move(Bytes(source), sourceOffset, Bytes(destination), offset, count);
