@@ -13,7 +13,7 @@ static uint32_t find_lavapipe_traits(const char *driver_info) {
     static const char prefix[] = "Mesa ";
     bool is_new =
         !strncmp(driver_info, prefix, strlen(prefix)) && strtoul(driver_info + strlen(prefix), NULL, 10) >= 26;
-    return TRAIT(EXACT_DIVIDE32) | TRAIT(EXACT_DIVIDE64) | TRAIT(EXACT_SQRT32) | TRAIT(EXACT_SQRT64) |
+    return TRAIT(EXACT_DIVIDE32) | TRAIT(EXACT_DIVIDE64) | TRAIT(EXACT_SQRT32) | TRAIT(EXACT_SQRT64) | TRAIT(LAVAPIPE) |
            (is_new ? TRAIT(FUSED_FMA32) | TRAIT(FUSED_FMA64) : TRAIT(CUTS_LOOPS));
 }
 

@@ -196,6 +196,7 @@ typedef enum c2s_trait {
     C2S_TRAIT_EXACT_SQRT64,
     C2S_TRAIT_FUSED_FMA32, // Fma rounds once
     C2S_TRAIT_FUSED_FMA64,
+    C2S_TRAIT_LAVAPIPE, // miscompiles some valid code, which modules then avoid
     C2S_TRAIT_COUNT
 } c2s_trait;
 
