@@ -4,7 +4,7 @@
 #include "support/include/cil2spv_interface.h"
 
 static IrValue *is_lavapipe(const IrBuilder *builder) {
-    return ir_floating(builder->function, IR_TRAIT, IR_BOOL, C2S_TRAIT_CUTS_LOOPS);
+    return ir_floating(builder->function, IR_TRAIT, IR_BOOL, C2S_TRAIT_LAVAPIPE);
 }
 
 // No dispatch has 2^31 invocations on its last axis.
@@ -19,21 +19,29 @@ IrValue *ir_emit_hidden_truth(IrBuilder *builder) {
     return ir_emit_binary(builder, IR_OR, ir_emit_unary(builder, IR_NOT, is_lavapipe(builder)), differs);
 }
 
-static IrValue *hide_zero(void *context, IrValue *value) {
-    if (value->op != IR_CONST || (value->type != IR_F32 && value->type != IR_F64)) return NULL;
-    uint64_t sign = UINT64_C(1) << (8 * ir_type_size(value->type) - 1);
-    if (value->imm & ~sign) return NULL;
-
-    IrBuilder *builder = context;
-    IrType integer = value->type == IR_F32 ? IR_I32 : IR_I64;
+static IrValue *hide(IrBuilder *builder, IrValue *number) {
+    IrType integer = number->type == IR_F32 ? IR_I32 : IR_I64;
     IrValue *zero = ir_emit_immediate(builder, IR_LSHR, small_number(builder), 31);
-    IrValue *bits = ir_emit_convert(builder, IR_ZEXT, integer, zero);
-    bits = ir_emit_binary(builder, IR_OR, bits, ir_constant(builder->function, integer, value->imm));
-    IrValue *hidden = ir_emit_convert(builder, IR_BITCAST, value->type, bits);
-    return ir_emit_ternary(builder, IR_SELECT, is_lavapipe(builder), hidden, value);
+    IrValue *bits = ir_emit_convert(builder, IR_BITCAST, integer, number);
+    bits = ir_emit_binary(builder, IR_OR, bits, ir_emit_convert(builder, IR_ZEXT, integer, zero));
+    IrValue *hidden = ir_emit_convert(builder, IR_BITCAST, number->type, bits);
+    return ir_emit_ternary(builder, IR_SELECT, is_lavapipe(builder), hidden, number);
 }
 
-void ir_hide_zeros(IrFunction *function) {
+static IrValue *hide_zero(void *prologue, IrValue *value) {
+    if (value->op != IR_CONST || (value->type != IR_F32 && value->type != IR_F64)) return NULL;
+    uint64_t sign = UINT64_C(1) << (8 * ir_type_size(value->type) - 1);
+    return value->imm & ~sign ? NULL : hide(prologue, value);
+}
+
+void ir_hide_floats(IrFunction *function) {
     IrBuilder prologue = ir_build_prologue(function);
     ir_substitute_floating(function, hide_zero, &prologue);
+    IR_EACH_BLOCK (block, function) {
+        IR_EACH_VALUE (value, block) {
+            if (value->op != IR_FCONVERT) continue;
+            IrBuilder builder = ir_build_before(value);
+            value->operands[0] = hide(&builder, ir_operand(value, 0));
+        }
+    }
 }

@@ -58,7 +58,7 @@ bool ir_lower_kernel(IrKernel *kernel, Diagnostics *diagnostics, IrLowering *low
 
     for (uint32_t index = 0; index <= lowering->routines.count; index++) {
         IrFunction *each = index < lowering->routines.count ? lowering->routines.items[index] : function;
-        if (!(kernel->flags & C2S_KERNEL_FAST_MATH)) ir_hide_zeros(each);
+        if (!(kernel->flags & C2S_KERNEL_FAST_MATH)) ir_hide_floats(each);
         ir_structurize(each, ir_emit_hidden_truth);
     }
     return true;

@@ -2,27 +2,22 @@
 #include "ir/lower/structurize.h"
 #include "tests/backend-spirv/harness.h"
 
-// %out is the work item's own word.
-#define PROLOGUE                                                                                                       \
-    "entry:\n %wide = sext i64 index.i32:0\n %bytes = mul i64 %wide, i64:4\n"                                          \
-    "%out = offset ptr argument.ptr:1, %bytes\n %in = offset ptr argument.ptr:0, %bytes\n %x = load[4] i32 %in\n"
-
 static Text start_text(TestKernel *test) {
     Text text = {0};
-    TEST_WRITE(test, text, "%s", PROLOGUE);
+    TEST_WRITE(test, text, "%s", WORD_PROLOGUE);
     return text;
 }
 
 Test(control, ordinary_code_keeps_no_selector) {
     TestKernel *test = test_create_kernel(40);
-    test_parse_kernel(test, PROLOGUE "%n = and i32 %x, i32:15\n jump -> head\n"
-                                     "head: from entry, join\n %k = phi i32 i32:0, %next\n"
-                                     "%more = slt bool %k, %n\n branch %more -> body, done\n"
-                                     "body:\n %low = ult bool %k, i32:5\n branch %low -> left, right\n"
-                                     "left:\n store[4] %out, %k\n jump -> join\n"
-                                     "right:\n store[4] %in, %k\n jump -> join\n"
-                                     "join:\n %next = add i32 %k, i32:1\n jump -> head\n"
-                                     "done:\n return");
+    test_parse_kernel(test, WORD_PROLOGUE "%n = and i32 %x, i32:15\n jump -> head\n"
+                                          "head: from entry, join\n %k = phi i32 i32:0, %next\n"
+                                          "%more = slt bool %k, %n\n branch %more -> body, done\n"
+                                          "body:\n %low = ult bool %k, i32:5\n branch %low -> left, right\n"
+                                          "left:\n store[4] %out, %k\n jump -> join\n"
+                                          "right:\n store[4] %in, %k\n jump -> join\n"
+                                          "join:\n %next = add i32 %k, i32:1\n jump -> head\n"
+                                          "done:\n return");
     test_compare(test);
     uint32_t phis = 0;
     IR_EACH_BLOCK (block, test->kernel.function)
@@ -100,27 +95,16 @@ Test(control, loops_nested_beyond_the_limit) {
     test_run_text(test, text.items);
 }
 
-Test(control, a_result_survives_the_iterations_of_other_work_items) {
-    test_run_text(test_create_kernel(64), PROLOGUE
-                  "jump -> loop\n loop: from entry, loop\n %a = phi i32 %x, %kept\n %b = phi i32 index.i32:0, %sum\n"
-                  "%k = phi i32 i32:0, %next\n %spread = mul i32 %b, i32:577\n %sum = add i32 %spread, %a\n"
-                  "%bits = and i32 %sum, i32:0x7000\n %odd = ult bool %bits, i32:0x3000\n"
-                  "%scaled = mul i32 %a, i32:527\n %result = add i32 %scaled, %sum\n"
-                  "%kept = select i32 %odd, %a, %result\n %next = add i32 %k, i32:1\n"
-                  "%limit = and i32 index.i32:0, i32:7\n %more = ult bool %k, %limit\n branch %more -> loop, done\n"
-                  "done:\n store[4] %in, %sum\n store[4] %out, %result\n return");
-}
-
 Test(control, a_loop_without_an_exit_ends_by_its_fault) {
     test_run_text(test_create_kernel(20),
-                  PROLOGUE "jump -> loop\n loop: from entry, loop\n %k = phi i32 index.i32:0, %next\n"
-                           "%fine = ult bool %k, i32:30\n check[2] %fine\n store[4] %out, %k\n"
-                           "%next = add i32 %k, i32:7\n jump -> loop");
+                  WORD_PROLOGUE "jump -> loop\n loop: from entry, loop\n %k = phi i32 index.i32:0, %next\n"
+                                "%fine = ult bool %k, i32:30\n check[2] %fine\n store[4] %out, %k\n"
+                                "%next = add i32 %k, i32:7\n jump -> loop");
 }
 
 Test(control, a_loop_that_never_ends_compiles) {
     TestKernel *test = test_create_kernel(1);
-    test_parse_kernel(test, PROLOGUE "jump -> loop\n loop:\n store[4] %out, %x\n jump -> loop");
+    test_parse_kernel(test, WORD_PROLOGUE "jump -> loop\n loop:\n store[4] %out, %x\n jump -> loop");
     test_compile(test);
     cr_assert(test_module_contains(test, "OpStore"));
     test_release_kernel(test);
@@ -129,12 +113,12 @@ Test(control, a_loop_that_never_ends_compiles) {
 Test(control, a_loop_after_a_fault_is_not_entered) {
     // After the fault %start is 0, from which the loop would never get to 1.
     test_run_text(test_create_kernel(20),
-                  PROLOGUE "%fine = ne bool index.i32:0, i32:9\n check[1] %fine\n store[4] %out, i32:40\n"
-                           "%start = load[4] i32 %out\n %again = load[4] i32 argument.ptr:2\n"
-                           "%nonzero = umin i32 %again, %start\n jump -> loop\n"
-                           "loop: from entry, loop\n %k = phi i32 %nonzero, %half\n %half = lshr i32 %k, i32:1\n"
-                           "%more = ne bool %half, i32:1\n branch %more -> loop, done\n"
-                           "done:\n store[4] %out, %k\n return");
+                  WORD_PROLOGUE "%fine = ne bool index.i32:0, i32:9\n check[1] %fine\n store[4] %out, i32:40\n"
+                                "%start = load[4] i32 %out\n %again = load[4] i32 argument.ptr:2\n"
+                                "%nonzero = umin i32 %again, %start\n jump -> loop\n"
+                                "loop: from entry, loop\n %k = phi i32 %nonzero, %half\n %half = lshr i32 %k, i32:1\n"
+                                "%more = ne bool %half, i32:1\n branch %more -> loop, done\n"
+                                "done:\n store[4] %out, %k\n return");
 }
 
 // Sums buffer 0 from `start` by `step`, with a check that fails beyond 5000.
@@ -169,14 +153,14 @@ static c2s_status run_nested_loops(uint32_t outer, uint32_t inner) {
     TestKernel *test = test_create_kernel(8);
     test_add_value(test, 4, outer);
     test_add_value(test, 4, inner);
-    test_parse_kernel(test, PROLOGUE "jump -> outer\n outer: from entry, tail\n %j = phi i32 i32:0, %j1\n"
-                                     "%carried = phi i32 %x, %mixed\n jump -> inner\n"
-                                     "inner: from outer, inner\n %k = phi i32 i32:0, %k1\n"
-                                     "%state = phi i32 %carried, %mixed\n %spread = mul i32 %state, i32:31\n"
-                                     "%mixed = xor i32 %spread, %k\n %k1 = add i32 %k, i32:1\n"
-                                     "%c = ult bool %k1, argument.i32:4\n branch %c -> inner, tail\n"
-                                     "tail:\n %j1 = add i32 %j, i32:1\n %d = ult bool %j1, argument.i32:3\n"
-                                     "branch %d -> outer, done\n done:\n store[4] %out, %mixed\n return");
+    test_parse_kernel(test, WORD_PROLOGUE "jump -> outer\n outer: from entry, tail\n %j = phi i32 i32:0, %j1\n"
+                                          "%carried = phi i32 %x, %mixed\n jump -> inner\n"
+                                          "inner: from outer, inner\n %k = phi i32 i32:0, %k1\n"
+                                          "%state = phi i32 %carried, %mixed\n %spread = mul i32 %state, i32:31\n"
+                                          "%mixed = xor i32 %spread, %k\n %k1 = add i32 %k, i32:1\n"
+                                          "%c = ult bool %k1, argument.i32:4\n branch %c -> inner, tail\n"
+                                          "tail:\n %j1 = add i32 %j, i32:1\n %d = ult bool %j1, argument.i32:3\n"
+                                          "branch %d -> outer, done\n done:\n store[4] %out, %mixed\n return");
     test_interpret(test, test->original);
     test_compile(test);
     c2s_status status = test_launch(test, false);

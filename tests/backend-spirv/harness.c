@@ -3,6 +3,7 @@
 #include "ir/text.h"
 #include "ir/verify.h"
 
+#include <sanitizer/lsan_interface.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -138,6 +139,7 @@ static c2s_device *device;
 
 static void close_device(void) {
     c2s_device_release(device);
+    __lsan_do_leak_check(); // once the driver is unloaded, what its globals hold would count as lost
     c2s_context_release(context);
 }
 

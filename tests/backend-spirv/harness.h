@@ -10,6 +10,11 @@
 // Arguments 0 to 2 of a kernel are the addresses of its buffers. Its values follow.
 enum { BUFFER_COUNT = 3, MOST_VALUES = 80, BUFFER_SIZE = 1 << 16 };
 
+// %in and %out are the work item's own words of buffers 0 and 1, and %x is what %in holds.
+#define WORD_PROLOGUE                                                                                                  \
+    "entry:\n %wide = sext i64 index.i32:0\n %bytes = mul i64 %wide, i64:4\n"                                          \
+    "%out = offset ptr argument.ptr:1, %bytes\n %in = offset ptr argument.ptr:0, %bytes\n %x = load[4] i32 %in\n"
+
 typedef struct TestKernel {
     Arena arena;
     IrModule module;
