@@ -78,7 +78,9 @@ static void land(CilTranslator *translator, uint32_t index) {
         CilProblem problem = cil_problem(translator->importer, DIAGNOSTIC_EXCEPTION_FILTER,
                                          "a `when` filter cannot run in a kernel; test the condition in the catch "
                                          "block, and use `throw;` if it does not hold");
-        builder->location = ir_create_location(translator->importer->arena, translator->method, clause->filter_start);
+        // The filter's end has the line of its condition; its start has none.
+        uint32_t filter_end = clause->handler_start - 1;
+        builder->location = ir_create_location(translator->importer->arena, translator->method, filter_end);
         matches =
             ir_emit_call(builder, cil_declare_refusal(translator->importer, problem, IR_BOOL, false)->function, NULL);
         builder->location = location;
