@@ -171,6 +171,8 @@ static void follow_call(Walk *walk, Frame *frame, const Site *site) {
     CilMethod *callee = site->callee;
     uint32_t marks = kernel_method_marks(&search->index, callee);
     if (marks & MARK_GENERATED && !(marks & MARK_TAKES_DELEGATES)) return; // it is in the family
+    // A launcher's loop for the CPU passes on the delegates that were traced at the call to the launcher.
+    if (strstr(site->caller->name, "Cil2Spv.CompilerServices.IKernelCall.Run")) return;
     Delegate *arguments = trace_arguments(search, frame, site);
     if (callee->is_open || search->exhausted) return;
     bool is_new_instance = kernel_depends_on_instance(site->caller, site->use->token);
