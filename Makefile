@@ -87,7 +87,7 @@ test-$1: $(BUILD)/tests/test-$1
 $(BUILD)/tests/test-$1: $(call objects,sanitized,$(sort $(wildcard tests/$1/*.c) $(call tested_sources,$1)))
 	@mkdir -p $$(@D)
 	@echo "  LINK  $$@"
-	@$(CC) $(SANITIZE) $$(filter %.o,$$^) -lcriterion -lSPIRV-Tools -lstdc++ -lz $(RUNTIME_LIBRARIES) -o $$@
+	@$(CC) $(SANITIZE) $$(filter %.o,$$^) -lcriterion -lSPIRV-Tools -lstdc++ -lz $$(RUNTIME_LIBRARIES) -o $$@
 endef
 $(foreach component,$(COMPONENTS),$(eval $(call component_tests,$(component))))
 
