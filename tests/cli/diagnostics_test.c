@@ -1,7 +1,8 @@
 // Each line of the Errors fixture that ends in a comment such as "// C2S0104" must get that error, once, and no other
 // line any. A line that ends in "// note" must be named by a note.
+#include "backend-spirv/backend.h"
+#include "frontend-cil/frontend.h"
 #include "frontend-cil/metadata/image.h"
-#include "frontend-cil/types/program.h"
 #include "tests/cli/harness.h"
 
 CLI_SUITE(diagnostics);
@@ -95,6 +96,21 @@ Test(diagnostics, damaged_code_is_reported) {
     ((uint8_t *)file.at)[offset] = 0xEE; // no opcode
     write_file(assembly, file.at, file.left);
     expect_one_error(RUN(assembly), "error C2S0006");
+}
+
+// No input can give this error, so the test breaks the IR.
+Test(diagnostics, an_invalid_module_is_refused) {
+    Diagnostics diagnostics = {.arena = test_arena()};
+    CilProgram *program = cil_open_program(test_arena(), &diagnostics, copy_fixture("Sample"), NULL, 0);
+    CilKernelList kernels = cil_find_kernels(program, &diagnostics);
+    IrKernel *kernel = cil_import_kernel(cil_create_importer(program, &diagnostics), kernels.items, test_arena());
+    IR_EACH_BLOCK (block, kernel->function)
+        IR_EACH_VALUE (value, block)
+            if (value->op == IR_STORE) ir_operand(value, 1)->op = IR_FMUL;
+    SpirvModule module;
+    cr_assert_not(spirv_compile_kernel(kernel, (SpirvOptions){0}, &diagnostics, &module));
+    cr_assert(strstr(diagnostics.text.items, "error C2S0901"), "%s", diagnostics.text.items);
+    cil_close_program(program);
 }
 
 Test(diagnostics, every_code_is_documented) {
