@@ -9,8 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-// One of the universal limits (SPIR-V 2.17).
-enum { LARGEST_ID_BOUND = 0x3fffff };
+enum {
+    LARGEST_ID_BOUND = 0x3fffff, // one of the universal limits (SPIR-V 2.17)
+    MOST_BLOCKS = 40000,         // the validator's time, like the drivers', grows with the square of their number
+};
 
 static const c2s_variant *describe_variant(const IrLowering *lowering) {
     c2s_variant *variant = ARENA_NEW(lowering->arena, c2s_variant);
@@ -98,10 +100,12 @@ static const char *validate(Arena *arena, const SpirvModule *module) {
 static bool write_module(SpirvWriter *writer, Diagnostics *diagnostics, SpirvModule *module) {
     const IrKernel *kernel = writer->lowering->kernel;
     SpirvWords code = spirv_emit_module(writer);
-    if (writer->last_id >= LARGEST_ID_BOUND) {
+    uint32_t block_count = 0;
+    IR_EACH_BLOCK (block, kernel->function) block_count++;
+    if (writer->last_id >= LARGEST_ID_BOUND || block_count > MOST_BLOCKS) {
         ir_report_error(kernel->function->module, diagnostics, DIAGNOSTIC_TOO_LARGE, kernel->location,
-                        "kernel %s needs more than the %d values that a SPIR-V module can hold; split it", kernel->name,
-                        LARGEST_ID_BOUND);
+                        "kernel %s has %u blocks and %u values, and the limits are %d and %d; split it", kernel->name,
+                        block_count, writer->last_id, MOST_BLOCKS, LARGEST_ID_BOUND - 1);
         return false;
     }
     module->interface = describe_kernel(writer);

@@ -91,7 +91,7 @@ static uint32_t count_carried_operands(const IrValue *value) {
     case IR_SELECT:
     case IR_AND:
     case IR_OR: return value->type == IR_BOOL ? 0 : value->operand_count;
-    case IR_OFFSET:
+    case IR_OFFSET: return ir_operand(value, 0)->op == IR_CONST ? 2 : 1; // null plus an address is that address
     case IR_BITCAST:
     case IR_ZEXT:
     case IR_NARROW:

@@ -2,6 +2,8 @@
 #include "ir/lower/structurize.h"
 #include "tests/backend-spirv/harness.h"
 
+#include <string.h>
+
 static Text start_text(TestKernel *test) {
     Text text = {0};
     TEST_WRITE(test, text, "%s", WORD_PROLOGUE);
@@ -72,6 +74,21 @@ Test(control, two_hundred_early_returns) {
     }
     TEST_WRITE(test, text, "store[4] %%out, %%x\n return");
     test_run_text(test, text.items);
+}
+
+Test(control, too_many_blocks_are_an_error) {
+    TestKernel *test = test_create_kernel(1);
+    test->options.optimize = false;
+    Text text = start_text(test);
+    for (int step = 0; step < 21000; step++) {
+        TEST_WRITE(test, text, "%%c%d = ne bool %%x, i32:%d\n check[0] %%c%d\n store[4] %%out, %%x\n", step, step,
+                   step);
+    }
+    TEST_WRITE(test, text, "return");
+    test_parse_kernel(test, text.items);
+    cr_assert(!test_try_compile(test));
+    cr_assert(strstr(test->diagnostics.text.items, "C2S0201"), "%s", test->diagnostics.text.items);
+    test_release_kernel(test);
 }
 
 Test(control, loops_nested_beyond_the_limit) {

@@ -137,6 +137,10 @@ void test_interpret(TestKernel *test, const IrFunction *function) {
 static c2s_context *context;
 static c2s_device *device;
 
+// Lavapipe 26 loses some of LLVM's memory with each pipeline.
+const char *__lsan_default_suppressions(void) { return "leak:libLLVM"; }
+const char *__lsan_default_options(void) { return "print_suppressions=0"; }
+
 static void close_device(void) {
     c2s_device_release(device);
     __lsan_do_leak_check(); // once the driver is unloaded, what its globals hold would count as lost

@@ -79,6 +79,8 @@ Test(lower_pointers, roots_follow_integers) {
     cr_assert_str_eq(roots_of_store("%bits = bitcast i64 argument.ptr:1\n store[8] argument.ptr:0, %bits\n"
                                     "%back = load[8] i64 argument.ptr:0\n %p = bitcast ptr %back\n store[4] %p, i32:0"),
                      "u1");
+    cr_assert_str_eq(
+        roots_of_store("%bits = bitcast i64 argument.ptr:1\n %p = offset ptr ptr:0, %bits\n store[4] %p, i32:0"), "1");
     cr_assert_str_eq(roots_of_store("%p = bitcast ptr argument.i64:2\n store[4] %p, i32:0"), "u");
 }
 
