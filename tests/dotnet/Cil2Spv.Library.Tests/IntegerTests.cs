@@ -13,7 +13,8 @@ public class IntegerTests
     [Fact] public void NativeIntegers() => Agree(i => Members((nint)Left(i), (nint)Right(i), i));
     [Fact] public void Int128s() => Agree(i => Members(Wide(i), Wide(143 - i) >> i, i));
     [Fact] public void UInt128s() => Agree(i => Members((UInt128)Wide(i), (UInt128)Wide(143 - i) >> i, i));
-    [Fact] public void CheckedInt128() =>
+    [Fact]
+    public void CheckedInt128() =>
         AgreeOn<OverflowException>(i => Integers(checked((Wide(i) * Right(i)) - Left(i))));
 
     [Fact]

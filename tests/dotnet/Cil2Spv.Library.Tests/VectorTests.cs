@@ -75,7 +75,8 @@ public class VectorTests
         return Fold(Reals<float>(floats), Floats(new Vector4(floats[1..]), Vector4.LoadUnsafe(ref floats[i % 4])));
     });
 
-    [Fact] public void LaneOutOfRange() =>
+    [Fact]
+    public void LaneOutOfRange() =>
         AgreeOn<ArgumentOutOfRangeException>(i => Bits(Any(i, 0).AsVector3()[i % 40]));
 
     [Fact]

@@ -1,0 +1,47 @@
+using System.Numerics;
+using System.Runtime.InteropServices;
+using Cil2Spv.Accuracy;
+using Cil2Spv.Language.Tests;
+
+namespace Cil2Spv.Library.Tests;
+
+/// <summary>Division, remainder, root and fused multiply-add give the CLR's bits for operands of every size.</summary>
+public class ExactTests
+{
+    private const int Count = 1 << 16;
+
+    [Fact] public void Singles() => Check<float>();
+    [Fact] public void Doubles() => Check<double>();
+
+    private static T Apply<T>(int i, T[] x)
+        where T : IFloatingPointIeee754<T> => (i % 4) switch
+        {
+            0 => x[i] / x[i + 1],
+            1 => x[i] % x[i + 1],
+            2 => T.Sqrt(x[i]),
+            _ => T.FusedMultiplyAdd(x[i], x[i + 1], x[i + 2]),
+        };
+
+    private static void Check<T>()
+        where T : unmanaged, IFloatingPointIeee754<T>
+    {
+        var random = new Random(5);
+        T[] x = new T[Count + 2], results = new T[Count];
+        random.NextBytes(MemoryMarshal.AsBytes(x.AsSpan()));
+        for (int i = 0; i < Count / 2; i++)
+        {
+            x[i] = T.CreateChecked(Math.ScaleB(random.NextDouble() - 0.5, random.Next(-12, 12)));
+        }
+        Oracle.TestDevice.For(0, Count, i => results[i] = Apply(i, x));
+
+        bool keepsSubnormals = new DeviceFunctions(Oracle.TestDevice).KeepsSubnormals<T>();
+        Assert.All(results, (result, i) =>
+        {
+            T expected = Apply(i, x);
+            if (keepsSubnormals || !x[i..(i + 3)].Append(expected).Any(T.IsSubnormal))
+            {
+                Assert.Equal(Bits(double.CreateChecked(expected)), Bits(double.CreateChecked(result)));
+            }
+        });
+    }
+}
