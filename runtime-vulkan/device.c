@@ -70,6 +70,12 @@ static c2s_status start_device(c2s_device *device, c2s_error *error) {
     return C2S_OK;
 }
 
+// Vulkan does not say how many work items a device runs at once. These are a few times what the largest of each kind
+// do.
+static uint64_t guess_filling_items(uint32_t kind) {
+    return kind == C2S_DEVICE_SOFTWARE ? 1 << 14 : kind == C2S_DEVICE_INTEGRATED ? 1 << 17 : 1 << 20;
+}
+
 static void apply_options(c2s_device *device, const c2s_device_options *options) {
     device->heap.limit = device->adapter.info.memory_size;
     if (options && options->memory_limit) device->heap.limit = smaller(device->heap.limit, options->memory_limit);
@@ -92,7 +98,7 @@ c2s_status c2s_device_open(c2s_context *context, uint32_t index, const c2s_devic
     opened->context = context;
     context->references++;
     opened->adapter = context->adapters[index];
-    opened->filling_items = opened->adapter.info.kind == C2S_DEVICE_SOFTWARE ? 1 << 14 : 1 << 20;
+    opened->filling_items = guess_filling_items(opened->adapter.info.kind);
     lock_create(&opened->lock);
     lock_create(&opened->build_lock);
     condition_create(&opened->keeper.wake);

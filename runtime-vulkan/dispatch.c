@@ -94,8 +94,7 @@ static void record_dispatch(Job *job, Command *command, uint32_t variant) {
     for (uint32_t axis = 0; axis < 3; axis++)
         groups[axis] =
             (uint32_t)divide_up(command->box.count[axis], job->interface->variants[variant].items_per_group[axis]);
-    bool may_need_parts = job->module->has_loops && box_volume(&job->box) > (double)device->filling_items;
-    if (device->profiles.is_enabled || may_need_parts) profile_start_timing(device, command);
+    if (device->profiles.is_enabled || parts_need_timing(job, &command->box)) profile_start_timing(device, command);
     device->vk.CmdDispatch(batch->buffer, groups[0], groups[1], groups[2]);
     profile_stop_timing(device, command);
     device->counters.dispatches++;

@@ -3,9 +3,13 @@
 #include "runtime-vulkan/job.h"
 
 #define PART_TIME (100 * MILLISECONDS)
+#define LONGEST_PART_TIME (500 * MILLISECONDS)
+#define QUICK_TIME (2 * MILLISECONDS)
 #define ITEMS_WITHOUT_LOOPS (1024 * MIB)
 
-enum { UNMEASURED_PARTS = 16 };
+enum { UNMEASURED_PARTS = 16, THINNEST_FILLING = 32, SAMPLING_PERIOD = 16 };
+
+static double greater(double a, double b) { return a > b ? a : b; }
 
 uint32_t parts_axis(const Job *job) { return job->box.count[2] > 1 ? 2 : job->box.count[1] > 1 ? 1 : 0; }
 
@@ -24,11 +28,33 @@ uint64_t parts_count_share(const Job *job, double share) {
     return smaller(round_up(larger((uint64_t)(share * (double)job->box.count[axis]), 1), step), job->box.count[axis]);
 }
 
+static double fewest_items(const c2s_device *device) { return (double)device->filling_items / THINNEST_FILLING; }
+
+static double choose_items(const Job *job) {
+    double filling = (double)job->device->filling_items;
+    double time_per_item = job->pipelines->time_per_item;
+    if (!job->module->has_loops) return ITEMS_WITHOUT_LOOPS;
+    // A launch that waits learns the time from its first part. A queued one is recorded before any of it has run.
+    if (time_per_item == 0) return job->waits ? filling : greater(filling, box_volume(&job->box) / UNMEASURED_PARTS);
+    // A part leaves some of the device idle only if filling it would take dangerously long.
+    if (filling * time_per_item > LONGEST_PART_TIME)
+        return greater(LONGEST_PART_TIME / time_per_item, fewest_items(job->device));
+    return greater(PART_TIME / time_per_item, filling);
+}
+
 uint64_t parts_count_by_time(const Job *job) {
-    double items = box_volume(&job->box);
-    if (!job->module->has_loops) return parts_count_share(job, ITEMS_WITHOUT_LOOPS / items);
-    double time = job->pipelines->time_per_item * items;
-    double share = time > 0 ? PART_TIME / time : job->waits ? 0 : 1.0 / UNMEASURED_PARTS;
-    double filling_share = (double)job->device->filling_items / items;
-    return parts_count_share(job, share > filling_share ? share : filling_share);
+    return parts_count_share(job, choose_items(job) / box_volume(&job->box));
+}
+
+// Timing costs microseconds, so a kernel that has been quick is only sampled.
+bool parts_need_timing(const Job *job, const Box *box) {
+    Pipelines *pipelines = job->pipelines;
+    if (!job->module->has_loops || box_volume(box) < fewest_items(job->device)) return false;
+    double time = pipelines->time_per_item * box_volume(&job->box);
+    return time == 0 || time > QUICK_TIME || ++pipelines->quick_dispatches % SAMPLING_PERIOD == 0;
+}
+
+void parts_note_time(const c2s_device *device, const Command *command, double time) {
+    double items = box_volume(&command->box);
+    if (items >= fewest_items(device)) command->pipelines->time_per_item = time / items;
 }

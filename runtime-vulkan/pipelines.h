@@ -11,7 +11,8 @@ typedef struct Pipelines {
     c2s_module *module;
     Block *constants; // NULL if the module has none
     uint64_t last_batch;
-    double time_per_item;  // of the last timed dispatch that filled the device; 0 before there is one
+    double time_per_item; // of the last large dispatch that was timed; 0 before there is one
+    uint32_t quick_dispatches;
     VkPipeline variants[]; // each built on first use
 } Pipelines;
 

@@ -1,5 +1,5 @@
 // Measurements: counters, timestamps and profiles. Without the memory for one, it is left out and the work goes on.
-#include "runtime-vulkan/device.h"
+#include "runtime-vulkan/job.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -40,8 +40,7 @@ void profile_collect(c2s_device *device, const Batch *batch, uint32_t command_in
         return;
     uint64_t elapsed = (ticks[1] - ticks[0]) & UINT64_MAX >> (64 - device->adapter.timestamp_bits);
     double time = (double)elapsed * device->adapter.properties.limits.timestampPeriod;
-    double items = box_volume(&command->box);
-    if (2 * items >= (double)device->filling_items) command->pipelines->time_per_item = time / items;
+    parts_note_time(device, command, time);
     profile_add(device, &(c2s_profile){.module = command->pipelines->module,
                                        .tag = command->tag,
                                        .device_nanoseconds = (uint64_t)time});

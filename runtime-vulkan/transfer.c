@@ -78,25 +78,36 @@ c2s_status transfer_upload(c2s_device *device, Block *to, uint64_t offset, const
     return C2S_OK;
 }
 
-static bool find_repeated_word(const unsigned char *pattern, uint32_t pattern_size, uint32_t *word) {
-    unsigned char bytes[4];
-    for (uint32_t i = 0; i < 4; i++) bytes[i] = pattern[i % pattern_size];
+// Whether the pattern repeats every four bytes. If so, `bytes` gets its first eight.
+static bool repeats_by_words(const unsigned char *pattern, uint32_t pattern_size, unsigned char bytes[8]) {
+    for (uint32_t i = 0; i < 8; i++) bytes[i] = pattern[i % pattern_size];
     for (uint64_t i = 0; i < 4 * (uint64_t)pattern_size; i++)
         if (pattern[i % pattern_size] != bytes[i % 4]) return false;
-    memcpy(word, bytes, sizeof *word);
     return true;
+}
+
+// Vulkan fills only whole, aligned words, so the bytes around them are uploaded.
+static c2s_status fill_with_words(c2s_device *device, Block *to, uint64_t offset, uint64_t size,
+                                  const unsigned char bytes[8], c2s_error *error) {
+    uint64_t head = smaller(size, -offset % 4);
+    uint64_t tail = (size - head) % 4;
+    uint64_t middle = size - head - tail;
+    TRY(transfer_upload(device, to, offset, bytes, head, error));
+    TRY(transfer_upload(device, to, offset + head + middle, bytes + head, tail, error));
+    if (!middle) return C2S_OK;
+    uint32_t word = 0;
+    memcpy(&word, bytes + head, sizeof word);
+    TRY(begin_writing(device, to, offset + head, middle, error));
+    device->vk.CmdFillBuffer(device->queue.open->buffer, to->buffer, to->offset + offset + head, middle, word);
+    return C2S_OK;
 }
 
 c2s_status transfer_fill(c2s_device *device, Block *to, uint64_t offset, uint64_t size, const void *pattern,
                          uint32_t pattern_size, c2s_error *error) {
-    uint32_t word = 0;
+    unsigned char bytes[8];
     if (!size) return C2S_OK;
-    if ((offset | size) % 4 == 0 && find_repeated_word(pattern, pattern_size, &word)) {
-        TRY(begin_writing(device, to, offset, size, error));
-        device->vk.CmdFillBuffer(device->queue.open->buffer, to->buffer, to->offset + offset, size, word);
-        return C2S_OK;
-    }
-    // Vulkan fills only with aligned words. Anything else is written once and then doubled.
+    if (repeats_by_words(pattern, pattern_size, bytes)) return fill_with_words(device, to, offset, size, bytes, error);
+    // Any other pattern is written once and then doubled.
     TRY(transfer_upload(device, to, offset, pattern, pattern_size, error));
     for (uint64_t done = pattern_size; done < size; done *= 2)
         TRY(transfer_copy(device, to, offset + done, to, offset, smaller(done, size - done), error));

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-// The validation layer leaks its records of command buffers. It reports the Vulkan objects that we leak by itself.
-const char *__lsan_default_suppressions(void) { return "leak:libVkLayer_khronos_validation"; }
+// The validation layer and lavapipe's compiler leak by themselves. The layer reports any Vulkan object that we leak.
+const char *__lsan_default_suppressions(void) { return "leak:libVkLayer_khronos_validation\nleak:libLLVM"; }
 const char *__lsan_default_options(void) { return "print_suppressions=0"; }
 
 void fixture_expect(const Fixture *fixture, c2s_status expected, c2s_status status, const char *file, int line) {

@@ -167,20 +167,21 @@ DEVICE_TEST(launches, a_slow_kernel_is_cut_into_parts_and_a_quick_one_is_not) {
     c2s_span span = fixture_buffer(fixture, 1 << 17, 0, 0);
     c2s_counters counters = {0};
     EXPECT_OK(fixture_launch(fixture, spin, 1 << 17, (Inputs){.c = span, .value = 1}));
-    cr_assert_eq(fixture_count(fixture, &counters).dispatches, 8);
+    cr_assert_gt(fixture_count(fixture, &counters).dispatches, 1);
     const int *ints = fixture_read(fixture, span);
     EXPECT_INTS(ints, 0, 1 << 17, 3 * i + 1);
 
     Pipelines *pipelines = NULL;
-    const double times[] = {1, 3000};
-    for (uint64_t round = 0; round < 2; round++) {
+    const double times[] = {1, 3000, 1e6};
+    const int counts[] = {1 << 17, 1 << 17, 1 << 12};
+    for (size_t round = 0; round < COUNT(times); round++) {
         lock_take(&fixture->device->lock);
         EXPECT_OK(pipelines_find(fixture->device, spin, &pipelines, ERROR));
         cr_assert_gt(pipelines->time_per_item, 0);
         pipelines->time_per_item = times[round];
         lock_drop(&fixture->device->lock);
-        EXPECT_OK(fixture_launch(fixture, spin, 1 << 17, (Inputs){.c = span}));
-        cr_assert_eq(fixture_count(fixture, &counters).dispatches > 1, round);
+        EXPECT_OK(fixture_launch(fixture, spin, counts[round], (Inputs){.c = span}));
+        cr_assert_eq(fixture_count(fixture, &counters).dispatches > 1, round > 0);
         EXPECT_OK(c2s_device_synchronize(fixture->device, ERROR));
     }
 }
