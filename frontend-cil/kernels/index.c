@@ -212,7 +212,7 @@ static DependencyList list_dependencies(CilProgram *program) {
 KernelIndex kernel_build_index(CilProgram *program, Diagnostics *diagnostics) {
     KernelIndex index = {0};
     DependencyList dependencies = list_dependencies(program);
-    if (!dependencies.items[0]->needs_library) return index;
+    if (!dependencies.count || !dependencies.items[0]->needs_library) return index;
     if (!cil_find_assembly(program, KERNEL_LIBRARY)) {
         diagnostics_add_error(diagnostics, program->problem.code, (SourcePosition){.file = program->main->path}, "%s",
                               program->problem.text);
