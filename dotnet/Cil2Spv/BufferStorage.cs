@@ -7,6 +7,18 @@ internal enum BufferKind
     Shared,
 }
 
+/// <summary>What a new buffer is to be. A device that keeps it in an array makes that of the right type.</summary>
+internal readonly unsafe struct BufferRequest(
+    long length,
+    long size,
+    BufferKind kind,
+    delegate*<int, Array> newPinnedArray)
+{
+    public readonly long Length = length, Size = size;
+    public readonly BufferKind Kind = kind;
+    public readonly delegate*<int, Array> NewPinnedArray = newPinnedArray;
+}
+
 /// <summary>One allocation on a device, which a buffer and its slices share. Offsets and sizes are in bytes.</summary>
 internal abstract unsafe class BufferStorage(GpuDevice device, long size)
 {

@@ -144,6 +144,14 @@ public abstract class GpuDevice
         }
     }
 
+    /// <inheritdoc cref="Upload{T}(ReadOnlySpan{T})"/>
+    public GpuBuffer<T> Upload<T>(T[] data)
+        where T : unmanaged
+    {
+        ArgumentNullException.ThrowIfNull(data);
+        return Upload(new ReadOnlySpan<T>(data));
+    }
+
     /// <summary>
     /// Waits for all queued work, and throws the earliest exception in it that has not been thrown yet.
     /// </summary>
@@ -169,7 +177,7 @@ public abstract class GpuDevice
     /// <summary>Starts the launch of a delegate.</summary>
     internal abstract Task RunAsync(Launch launch);
 
-    internal abstract BufferStorage AllocateStorage(Type arrayType, long length, long size, BufferKind kind);
+    internal abstract BufferStorage AllocateStorage(in BufferRequest request);
 
     private void RunWatched(Grid grid, Delegate body, IProgress<double>? progress, CancellationToken cancel)
     {
@@ -206,10 +214,9 @@ public abstract class GpuDevice
                     + $"{MaxBufferSize} bytes.");
         }
 
-        return new GpuBuffer<T>(
-            AllocateStorage(typeof(T[]), length, length * sizeof(T), kind),
-            0,
-            length,
-            ownsStorage: true);
+        var request = new BufferRequest(length, length * sizeof(T), kind, &NewPinnedArray);
+        return new GpuBuffer<T>(AllocateStorage(request), 0, length, ownsStorage: true);
+
+        static Array NewPinnedArray(int length) => GC.AllocateArray<T>(length, pinned: true);
     }
 }

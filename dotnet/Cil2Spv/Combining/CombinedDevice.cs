@@ -14,6 +14,8 @@ internal sealed class CombinedDevice : GpuDevice
 {
     private const int CalibrationParts = 128;
 
+    private static readonly List<CombinedDevice> Known = [];
+
     private readonly GpuDevice[] members;
     private readonly Worker[] workers;
     private readonly AsyncQueue queue;
@@ -60,7 +62,22 @@ internal sealed class CombinedDevice : GpuDevice
             members.Remove(Gpu.SingleCpu);
         }
 
-        return members.Count == 1 ? members[0] : new CombinedDevice([.. members]);
+        if (members.Count == 1)
+        {
+            return members[0];
+        }
+
+        // The same members give the same device, with its threads and what it has measured.
+        lock (Known)
+        {
+            CombinedDevice? combination = Known.Find(known => known.members.SequenceEqual(members));
+            if (combination is null)
+            {
+                Known.Add(combination = new CombinedDevice([.. members]));
+            }
+
+            return combination;
+        }
     }
 
     public override void Synchronize()
@@ -130,8 +147,7 @@ internal sealed class CombinedDevice : GpuDevice
         return owner?.RunAsync(launch) ?? queue.Run(() => Run(launch), usesBuffers: false);
     }
 
-    internal override BufferStorage AllocateStorage(Type arrayType, long length, long size, BufferKind kind) =>
-        members[0].AllocateStorage(arrayType, length, size, kind);
+    internal override BufferStorage AllocateStorage(in BufferRequest request) => members[0].AllocateStorage(request);
 
     // A buffer of no member goes to one that will refuse it.
     private GpuDevice? OwnerOfBuffers(BoundLaunch bound)

@@ -63,8 +63,7 @@ internal sealed class CpuDevice : GpuDevice
         return Task.CompletedTask;
     }
 
-    internal override BufferStorage AllocateStorage(Type arrayType, long length, long size, BufferKind kind) =>
-        new CpuStorage(this, arrayType, length, size);
+    internal override BufferStorage AllocateStorage(in BufferRequest request) => new CpuStorage(this, request);
 
     private unsafe void CheckBuffers(in Launch launch)
     {

@@ -1,49 +1,55 @@
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
+using Cil2Spv.HostData;
 
 namespace Cil2Spv.Cpu;
 
 /// <summary>
 /// A buffer of the CPU devices: a pinned array, which can stand in for a kernel's array parameter, or native memory
-/// where no array is long enough.
+/// where no array is long enough. Disposal leaves either to the collector, since another thread may be inside a copy.
 /// </summary>
 internal sealed unsafe class CpuStorage : BufferStorage
 {
-    private GCHandle pin;
-    private void* native;
+    private object? owner;
 
-    public CpuStorage(GpuDevice device, Type arrayType, long length, long size) : base(device, size)
+    public CpuStorage(GpuDevice device, in BufferRequest request)
+        : base(device, request.Size)
     {
         try
         {
-            if (length <= Array.MaxLength)
+            if (request.Length <= Array.MaxLength)
             {
-                Elements = Array.CreateInstanceFromArrayType(arrayType, (int)length);
-                pin = GCHandle.Alloc(Elements, GCHandleType.Pinned);
-                Host = (byte*)Unsafe.AsPointer(ref MemoryMarshal.GetArrayDataReference(Elements));
+                owner = request.NewPinnedArray((int)request.Length);
+                Host = (byte*)Unsafe.AsPointer(ref ClrLayout.FirstElementOf(owner));
             }
             else
             {
-                native = NativeMemory.AllocZeroed((nuint)size);
-                Host = (byte*)native;
-                GC.AddMemoryPressure(size);
+                var block = new NativeBlock(request.Size);
+                owner = block;
+                Host = block.Start;
             }
         }
         catch (OutOfMemoryException error)
         {
-            throw new GpuException($"{device.Name} has no room for a buffer of {size} bytes.", error);
+            throw new GpuException($"{device.Name} has no room for a buffer of {request.Size} bytes.", error);
         }
     }
 
-    ~CpuStorage() => Free();
+    public Array? Elements => owner as Array;
 
-    public Array? Elements { get; private set; }
+    public override void Write(long offset, byte* source, long size)
+    {
+        object? kept = Volatile.Read(ref owner);
+        NativeMemory.Copy(source, At(offset), (nuint)size);
+        GC.KeepAlive(kept);
+    }
 
-    private byte* Start => Host != null ? Host : throw new ObjectDisposedException(nameof(GpuBuffer<>));
-
-    public override void Write(long offset, byte* source, long size) => Move(source, Start + offset, size);
-
-    public override void Read(long offset, byte* target, long size) => Move(Start + offset, target, size);
+    public override void Read(long offset, byte* target, long size)
+    {
+        object? kept = Volatile.Read(ref owner);
+        NativeMemory.Copy(At(offset), target, (nuint)size);
+        GC.KeepAlive(kept);
+    }
 
     public override Task ReadAsync(long offset, Array target, long size)
     {
@@ -57,30 +63,39 @@ internal sealed unsafe class CpuStorage : BufferStorage
 
     public override void CopyTo(long offset, BufferStorage target, long targetOffset, long size)
     {
-        target.Write(targetOffset, Start + offset, size);
-        GC.KeepAlive(this);
+        object? kept = Volatile.Read(ref owner);
+        target.Write(targetOffset, At(offset), size);
+        GC.KeepAlive(kept);
     }
 
-    // Another thread may still be inside a copy or a kernel, so the memory itself goes with the next collection.
-    protected override void Release() => Elements = null;
+    protected override void Release() => Volatile.Write(ref owner, null);
 
-    private void Move(byte* source, byte* target, long size)
+    private byte* At(long offset)
     {
-        NativeMemory.Copy(source, target, (nuint)size);
-        GC.KeepAlive(this);
+        byte* start = Host;
+        ObjectDisposedException.ThrowIf(start == null, typeof(GpuBuffer<>));
+        return start + offset;
     }
 
-    private void Free()
+    private sealed class NativeBlock
     {
-        if (pin.IsAllocated)
+        private readonly long size;
+
+        public NativeBlock(long size)
         {
-            pin.Free();
+            Start = (byte*)NativeMemory.AllocZeroed((nuint)size);
+            GC.AddMemoryPressure(this.size = size);
         }
 
-        if (native != null)
+        ~NativeBlock()
         {
-            NativeMemory.Free(native);
-            GC.RemoveMemoryPressure(Size);
+            if (Start != null)
+            {
+                NativeMemory.Free(Start);
+                GC.RemoveMemoryPressure(size);
+            }
         }
+
+        public byte* Start { get; }
     }
 }

@@ -3,6 +3,7 @@ using System.Diagnostics.CodeAnalysis;
 using System.Reflection;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
+using System.Runtime.Intrinsics.X86;
 using Cil2Spv.CompilerServices;
 
 namespace Cil2Spv.HostData;
@@ -30,6 +31,9 @@ internal sealed class ValueLayout(int size, int[] referenceOffsets, bool isScala
 [UnconditionalSuppressMessage("Trimming", "IL2075", Justification = "The kernel's own IL uses the fields.")]
 internal static unsafe class ClrLayout
 {
+    /// <summary>How many objects ahead a loop calls <see cref="Prefetch"/>.</summary>
+    public const int PrefetchDistance = 24;
+
     private const BindingFlags OwnFields =
         BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
     private const int FieldOffsetMask = (1 << 27) - 1;
@@ -40,6 +44,20 @@ internal static unsafe class ClrLayout
     /// <summary>The first byte of an object's fields, or of a boxed struct.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static ref byte DataOf(object instance) => ref Unsafe.As<Probe>(instance).First;
+
+    /// <summary>Where the object's fields are until the next collection.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static nint AddressOf(object instance) => (nint)Unsafe.AsPointer(ref DataOf(instance));
+
+    /// <summary>Starts to load an object, or nothing for null, into the cache.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static void Prefetch(ref byte reference)
+    {
+        if (Sse.IsSupported)
+        {
+            Sse.Prefetch0((void*)Unsafe.As<byte, nint>(ref reference));
+        }
+    }
 
     /// <summary>A number that stands for the object's exact type.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]

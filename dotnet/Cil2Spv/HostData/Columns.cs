@@ -104,7 +104,7 @@ internal sealed unsafe class Columns
             byte* target = bytes.Start + (long)start * size;
             for (int number = column.Field.Layout.HasReferences ? end : start; number < end; number++, target += size)
             {
-                object instance = family[number];
+                object instance = family.Next(number);
                 if (allOwn || Owns(column, instance))
                 {
                     Changes.CopyValue(ref *target, ref FieldOf(instance, offset), size);
@@ -135,7 +135,7 @@ internal sealed unsafe class Columns
                 after = bytes.Start + (long)start * size;
             for (int number = start; number < end; number++, before += size, after += size)
             {
-                object instance = family[number];
+                object instance = family.Next(number);
                 if (!allOwn && !Owns(column, instance))
                 {
                     continue;

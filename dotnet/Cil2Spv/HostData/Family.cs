@@ -5,19 +5,21 @@ using System.Runtime.CompilerServices;
 namespace Cil2Spv.HostData;
 
 /// <summary>
-/// Numbers the objects of one family from 0, each once. With <c>byAddress</c> the table is hashed by address, so that
-/// objects which lie together are looked up together; a collection can then make it miss an object, and the caller must
-/// start again without it.
+/// Numbers the objects of one family from 0, each once. With <c>byAddress</c> it knows objects by their addresses,
+/// which is several times as fast: a set of bits tells that an object is new, and the hash table is filled only when
+/// one comes up again. A collection can then make it miss an object, and the caller must start again without it.
 /// </summary>
 internal sealed class Family(Type root, bool byAddress) : IDisposable
 {
-    private const int LargestCount = 1 << 29;
+    private const int LargestCount = 1 << 28;
     private const ulong GoldenRatio = 0x9E3779B97F4A7C15;
+
+    private readonly AddressSet? seen = byAddress ? new() : null;
 
     // Not object[], whose stores would each check the element type.
     private Member[] members = [];
     private int[] table = [];
-    private int mask = -1, capacity;
+    private int mask = -1, tabledCount;
 
     public Type Root { get; } = root;
 
@@ -31,36 +33,67 @@ internal sealed class Family(Type root, bool byAddress) : IDisposable
 
     public object this[int number] => members[number].Instance;
 
+    /// <summary>As the indexer, for a loop in order: it starts to load a later member.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public object Next(int number)
+    {
+        int later = Math.Min(number + ClrLayout.PrefetchDistance, Count - 1);
+        ClrLayout.Prefetch(ref Unsafe.As<Member, byte>(ref members[later]));
+        return members[number].Instance;
+    }
+
+    /// <summary>Adds the object if it is new. <paramref name="expectedMore"/> is a hint at how many follow.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public int NumberOf(object instance, int expectedMore)
     {
-        if (Count == capacity)
+        int known = seen is not null && seen.Add(ClrLayout.AddressOf(instance)) ? -1 : LookUp(instance);
+        if (known >= 0)
+        {
+            return known;
+        }
+
+        if (Count == members.Length)
         {
             Grow(expectedMore);
         }
 
-        ref int slot = ref Find(instance);
-        if (slot == 0)
-        {
-            members[Count].Instance = instance;
-            slot = ++Count;
-        }
-
-        return slot - 1;
+        members[Count].Instance = instance;
+        return Count++;
     }
 
     public void Dispose()
     {
-        ReturnArrays(members, table);
-        (members, table, Count, capacity) = ([], [], 0, 0);
+        ReturnMembers();
+        ArrayPool<int>.Shared.Return(table);
+        (members, table, Count) = ([], [], 0);
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+    private int LookUp(object instance)
+    {
+        if (Count >= (mask + 1) / 2)
+        {
+            ArrayPool<int>.Shared.Return(table);
+            int size = 2 * (int)BitOperations.RoundUpToPowerOf2((uint)Math.Max(members.Length, Count + 1));
+            table = ArrayPool<int>.Shared.Rent(size);
+            Array.Clear(table, 0, size);
+            (mask, tabledCount) = (size - 1, 0);
+        }
+
+        for (; tabledCount < Count; tabledCount++)
+        {
+            SlotOf(members[tabledCount].Instance) = tabledCount + 1;
+        }
+
+        return SlotOf(instance) - 1;
     }
 
     // A slot holds a member's number plus one. Addresses keep their order within a page, and pages are scattered.
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private ref int Find(object instance)
+    private ref int SlotOf(object instance)
     {
-        ulong key = byAddress
-            ? (ulong)Unsafe.ByteOffset(ref Unsafe.NullRef<byte>(), ref ClrLayout.DataOf(instance)) >> 4
+        ulong key = seen is not null
+            ? (ulong)ClrLayout.AddressOf(instance) >> 4
             : (ulong)RuntimeHelpers.GetHashCode(instance) << 10;
         ulong page = (key >> 10) * GoldenRatio;
         int position = (int)(page >> 32) + (int)(key & 1023), step = (int)(page >> 16) | 1;
@@ -85,26 +118,16 @@ internal sealed class Family(Type root, bool byAddress) : IDisposable
 
         // The rest of a long array is worth reserving for only once its objects have proved to be many.
         long wanted = Count < 1024 ? Math.Max(16, 4 * Count) : Math.Max(2L * Count, (long)Count + expectedMore);
-        capacity = (int)BitOperations.RoundUpToPowerOf2((uint)Math.Min(wanted, LargestCount));
-        (Member[] oldMembers, int[] oldTable) = (members, table);
-        members = ArrayPool<Member>.Shared.Rent(capacity);
-        table = ArrayPool<int>.Shared.Rent(2 * capacity);
-        mask = 2 * capacity - 1;
-        Array.Clear(table, 0, 2 * capacity);
-        Array.Copy(oldMembers, members, Count);
-        for (int number = 0; number < Count; number++)
-        {
-            Find(members[number].Instance) = number + 1;
-        }
-
-        ReturnArrays(oldMembers, oldTable);
+        Member[] grown = ArrayPool<Member>.Shared.Rent((int)Math.Min(wanted, LargestCount));
+        Array.Copy(members, grown, Count);
+        ReturnMembers();
+        members = grown;
     }
 
-    private void ReturnArrays(Member[] usedMembers, int[] usedTable)
+    private void ReturnMembers()
     {
-        Array.Clear(usedMembers, 0, Count);
-        ArrayPool<Member>.Shared.Return(usedMembers);
-        ArrayPool<int>.Shared.Return(usedTable);
+        Array.Clear(members, 0, Count);
+        ArrayPool<Member>.Shared.Return(members);
     }
 
     private struct Member

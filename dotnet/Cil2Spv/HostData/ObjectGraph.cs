@@ -10,6 +10,8 @@ namespace Cil2Spv.HostData;
 /// </summary>
 internal sealed unsafe class ObjectGraph : IDisposable
 {
+    private const int WalksByAddress = 2;
+
     private readonly BoundLaunch bound;
     private readonly NativeInterface* description;
     private readonly GraphPlan plan;
@@ -131,15 +133,22 @@ internal sealed unsafe class ObjectGraph : IDisposable
         }
     }
 
+    // A collection spoils a walk by address. The first is often caused by the walk's own arrays, which are then pooled.
     private void Number()
     {
-        int collections = GC.CollectionCount(0);
-        Walk(byAddress: true);
-        if (GC.CollectionCount(0) != collections)
+        for (int attempt = 0; attempt < WalksByAddress; attempt++)
         {
+            int collections = GC.CollectionCount(0);
+            Walk(byAddress: true);
+            if (GC.CollectionCount(0) == collections)
+            {
+                return;
+            }
+
             Dispose();
-            Walk(byAddress: false);
         }
+
+        Walk(byAddress: false);
     }
 
     private void Walk(bool byAddress)

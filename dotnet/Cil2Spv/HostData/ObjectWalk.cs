@@ -51,8 +51,10 @@ internal sealed unsafe class ObjectWalk(GraphPlan plan, StagedBytes[] staged, bo
                 Unsafe.CopyBlockUnaligned(ref *target, ref value, (uint)size);
             }
 
+            nint ahead = index + ClrLayout.PrefetchDistance < count ? ClrLayout.PrefetchDistance * size : 0;
             foreach (int offset in offsets)
             {
+                ClrLayout.Prefetch(ref Unsafe.Add(ref value, ahead + offset));
                 *(long*)(target + offset) = Reference(
                     ClrLayout.ReferenceAt(ref Unsafe.Add(ref value, offset)),
                     (int)(count - index));

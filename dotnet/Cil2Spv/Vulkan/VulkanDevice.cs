@@ -51,6 +51,11 @@ internal sealed unsafe class VulkanDevice : GpuDevice
                 throw new GpuException($"Vulkan cannot be started: {Runtime.Text(error.Message)}");
             }
         }
+        catch (DllNotFoundException) when (!OperatingSystem.IsLinux())
+        {
+            // The package has no runtime for this system, so kernels run on the CPU.
+            return [];
+        }
         catch (DllNotFoundException missing)
         {
             throw new GpuException(
@@ -125,8 +130,8 @@ internal sealed unsafe class VulkanDevice : GpuDevice
         }
     }
 
-    internal override BufferStorage AllocateStorage(Type arrayType, long length, long size, BufferKind kind) =>
-        new VulkanStorage(Session, size, kind);
+    internal override BufferStorage AllocateStorage(in BufferRequest request) =>
+        new VulkanStorage(Session, request.Size, request.Kind);
 
     private static long ReadMemoryLimit()
     {
