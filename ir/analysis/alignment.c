@@ -30,6 +30,7 @@ static uint32_t zeros_of(const IrAlignment *alignment, const IrValue *value) {
     case IR_ARGUMENT: {
         const c2s_argument *argument = &alignment->kernel->arguments.items[value->imm];
         if (argument->kind == C2S_ARGUMENT_REFERENCE) return MOST_BITS; // never followed
+        if (argument->kind == C2S_ARGUMENT_OUTPUT) return count_zeros(16);
         if (argument->kind != C2S_ARGUMENT_ADDRESS) return 0;
         uint32_t assumed = alignment->kernel->buffers.items[argument->source].alignment;
         return assumed ? count_zeros(assumed) : 0;

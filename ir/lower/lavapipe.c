@@ -19,8 +19,10 @@ IrValue *ir_emit_hidden_truth(IrBuilder *builder) {
     return ir_emit_binary(builder, IR_OR, ir_emit_unary(builder, IR_NOT, is_lavapipe(builder)), differs);
 }
 
+static bool is_float(const IrValue *value) { return value->type == IR_F32 || value->type == IR_F64; }
+
 static IrValue *hide(IrBuilder *builder, IrValue *number) {
-    IrType integer = number->type == IR_F32 ? IR_I32 : IR_I64;
+    IrType integer = ir_type_size(number->type) == 4 ? IR_I32 : IR_I64;
     IrValue *zero = ir_emit_immediate(builder, IR_LSHR, small_number(builder), 31);
     IrValue *bits = ir_emit_convert(builder, IR_BITCAST, integer, number);
     bits = ir_emit_binary(builder, IR_OR, bits, ir_emit_convert(builder, IR_ZEXT, integer, zero));
@@ -29,19 +31,19 @@ static IrValue *hide(IrBuilder *builder, IrValue *number) {
 }
 
 static IrValue *hide_zero(void *prologue, IrValue *value) {
-    if (value->op != IR_CONST || (value->type != IR_F32 && value->type != IR_F64)) return NULL;
+    if (value->op != IR_CONST || !is_float(value)) return NULL;
     uint64_t sign = UINT64_C(1) << (8 * ir_type_size(value->type) - 1);
     return value->imm & ~sign ? NULL : hide(prologue, value);
 }
 
 void ir_hide_floats(IrFunction *function) {
-    IrBuilder prologue = ir_build_prologue(function);
-    ir_substitute_floating(function, hide_zero, &prologue);
     IR_EACH_BLOCK (block, function) {
         IR_EACH_VALUE (value, block) {
-            if (value->op != IR_FCONVERT) continue;
+            if (!is_float(value) || !ir_has_property(value, IR_CONVERTS)) continue;
             IrBuilder builder = ir_build_before(value);
             value->operands[0] = hide(&builder, ir_operand(value, 0));
         }
     }
+    IrBuilder prologue = ir_build_prologue(function);
+    ir_substitute_floating(function, hide_zero, &prologue);
 }

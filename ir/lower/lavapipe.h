@@ -5,7 +5,8 @@
 #include "ir/builder.h"
 
 // It takes x * 0 for 0 and x + 0 for x, and makes one conversion of two, even where the module forbids that. So
-// constant zeros, and the operands of fconvert, are mixed with a zero that only the dispatch knows.
+// constant zeros, and whatever is converted to a float, are mixed with a zero that only the dispatch knows. The driver
+// finds zeros that we do not, such as those in a local array.
 void ir_hide_floats(IrFunction *function);
 
 // It goes on computing a loop's values for the invocations that have left the loop, and spoils their results unless

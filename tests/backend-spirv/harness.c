@@ -3,7 +3,6 @@
 #include "ir/text.h"
 #include "ir/verify.h"
 
-#include <sanitizer/lsan_interface.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -132,6 +131,8 @@ void test_interpret(TestKernel *test, const IrFunction *function) {
         memcpy(test->fault_index, machine.index, sizeof test->fault_index);
     }
 }
+
+void __lsan_do_leak_check(void); // clang-tidy does not find the header of gcc's sanitizers
 
 // Each test is a process of its own, which opens the device when it first needs it.
 static c2s_context *context;
