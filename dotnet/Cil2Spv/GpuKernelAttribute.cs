@@ -7,7 +7,9 @@ namespace Cil2Spv;
 [AttributeUsage(AttributeTargets.Method | AttributeTargets.Parameter, Inherited = false)]
 public sealed class GpuKernelAttribute : Attribute
 {
-    /// <summary>How many leading parameters, 1 to 3, are the work item's index. The last of them varies fastest.</summary>
+    /// <summary>
+    /// How many leading parameters, 1 to 3, are the work item's index. The last of them varies fastest.
+    /// </summary>
     public int Rank { get; set; } = 1;
 
     /// <summary>The size of a workgroup, in the order of the indices. By default the compiler chooses.</summary>

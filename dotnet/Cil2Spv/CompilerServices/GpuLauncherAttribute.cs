@@ -2,7 +2,9 @@ using System.ComponentModel;
 
 namespace Cil2Spv.CompilerServices;
 
-/// <summary>Marks a generated launcher, so that the compiler finds a generic kernel's type arguments at calls to it.</summary>
+/// <summary>
+/// Marks a generated launcher, so that the compiler finds a generic kernel's type arguments at calls to it.
+/// </summary>
 /// <param name="kernelType">The class that declares the kernel.</param>
 /// <param name="kernelName">The kernel's name.</param>
 [EditorBrowsable(EditorBrowsableState.Never)]

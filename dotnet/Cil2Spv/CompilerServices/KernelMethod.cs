@@ -29,6 +29,7 @@ public sealed unsafe class KernelMethod
 
     private string? key;
     private Slot[]? parameters;
+    private StrongBox<bool>? usesRandom;
 
     private KernelMethod(MethodInfo info)
     {
@@ -55,9 +56,13 @@ public sealed unsafe class KernelMethod
             }
 
             int end = Info.Name.LastIndexOf('>');
-            return $"{type?.Name}.{(Info.Name.StartsWith('<') && end > 0 ? $"{Info.Name[1..end]} (lambda)" : Info.Name)}";
+            string method = end > 0 ? Info.Name[..end].Trim('<', '>', '$') + ".lambda" : Info.Name;
+            return $"{type?.Name}.{method}";
         }
     }
+
+    /// <summary>Whether it uses a <see cref="Random"/> that threads must not share.</summary>
+    internal bool UsesRandom => (usesRandom ??= new(Randomness.HostRandoms.AreUsedBy(this))).Value;
 
     /// <summary>How a launcher holds each parameter, the indices included.</summary>
     internal Slot[] Parameters => parameters ??= Array.ConvertAll(Info.GetParameters(), Slot.OfParameter);

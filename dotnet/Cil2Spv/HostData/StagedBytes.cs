@@ -19,7 +19,9 @@ internal sealed unsafe class StagedBytes : IDisposable
 
     public long Size { get; private set; }
 
-    /// <summary>Makes the memory <paramref name="size"/> bytes long. It may move, and new bytes are undefined.</summary>
+    /// <summary>
+    /// Makes the memory <paramref name="size"/> bytes long. It may move, and new bytes are undefined.
+    /// </summary>
     public void Resize(long size)
     {
         if (size > capacity)
@@ -45,7 +47,9 @@ internal sealed unsafe class StagedBytes : IDisposable
         }
     }
 
-    /// <summary>Sets the size without allocating yet; <see cref="Resize"/> must follow before the bytes are used.</summary>
+    /// <summary>
+    /// Sets the size without allocating yet; <see cref="Resize"/> must follow before the bytes are used.
+    /// </summary>
     public void Promise(long size) => Size = size;
 
     /// <summary>Makes room for a snapshot, which <see cref="Remember"/> fills.</summary>
