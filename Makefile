@@ -103,6 +103,7 @@ solution: all
 
 test-dotnet: solution
 	$(DOTNET_BUILD) -c Debug tests/dotnet/Cil2Spv.Language.Tests
+	$(DOTNET_BUILD) -c O0 tests/dotnet/Cil2Spv.Language.Tests
 	scripts/each-driver scripts/test-dotnet
 
 test-samples: solution
