@@ -70,10 +70,10 @@ static c2s_status fill_argument(const Call *call, const c2s_argument *argument, 
         call->block[argument->offset] = !parameter || parameter->span.host || parameter->span.memory;
         return C2S_OK;
     }
-    if (argument->kind != C2S_ARGUMENT_VALUE && argument->kind != C2S_ARGUMENT_LENGTH)
-        return fail_too_rich(call, error);
+    bool is_value = argument->kind == C2S_ARGUMENT_VALUE || argument->kind == C2S_ARGUMENT_SEED;
+    if (!is_value && argument->kind != C2S_ARGUMENT_LENGTH) return fail_too_rich(call, error);
     if (!parameter) return fail_missing(call, path, error);
-    if (argument->kind == C2S_ARGUMENT_VALUE) return fill_value(call, argument, &parameter->span, error);
+    if (is_value) return fill_value(call, argument, &parameter->span, error);
     if (argument->size < 8 && parameter->length >> (8 * argument->size - 1))
         return FAIL(error, C2S_ERROR_ARGUMENT, "%s of kernel %s has too many elements for its type", path->name,
                     call->interface->name);

@@ -117,6 +117,7 @@ void c2s_device_release(c2s_device *device) {
     keeper_stop(device);
     if (device->handle) {
         lock_take(&device->lock);
+        queue_release(device, device->output);
         queue_destroy(device);
         pipelines_destroy_all(device);
         heap_trim(device);

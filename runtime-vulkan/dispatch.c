@@ -1,6 +1,7 @@
 // Records a box of work items as dispatches: picks each one's variant, completes its arguments and gives it a fault
 // record. Dispatches follow the order of the indices, so the first that faults holds the lowest failing work item.
 #include "runtime-vulkan/job.h"
+#include "runtime-vulkan/output.h"
 
 #include <string.h>
 
@@ -76,6 +77,8 @@ static c2s_status fill_command_arguments(Job *job, Command *command, c2s_error *
         uint64_t address = argument->kind == C2S_ARGUMENT_FAULT_RECORD ? record
                            : argument->kind == C2S_ARGUMENT_SPILL      ? spill
                                                                        : constants;
+        if (argument->kind == C2S_ARGUMENT_OUTPUT) TRY(output_prepare(job->device, &address, error));
+        if (argument->kind == C2S_ARGUMENT_DISPATCH) address = job->device->counters.dispatches;
         memcpy(job->block + argument->offset, &address, sizeof address);
     }
     return C2S_OK;

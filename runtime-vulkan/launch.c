@@ -40,7 +40,16 @@ c2s_status c2s_device_launch(c2s_device *device, const c2s_launch *launch, c2s_e
     return status;
 }
 
+// The order of the output, and the state of the host's Random, belong to one launch.
+static bool prints_or_draws(const c2s_interface *interface) {
+    for (uint32_t i = 0; i < interface->argument_count; i++)
+        if (interface->arguments[i].kind == C2S_ARGUMENT_OUTPUT || interface->arguments[i].kind == C2S_ARGUMENT_SEED)
+            return true;
+    return false;
+}
+
 static bool can_split(Job *job, uint64_t share_count) {
+    if (prints_or_draws(job->interface)) return false;
     uint32_t axis = job->interface->rank - 1;
     if (box_volume(&job->box) == 0 || !share_count || share_count >= job->box.count[axis]) return false;
     if (job->interface->flags & C2S_KERNEL_WHOLE_GROUPS && share_count % job->module->step[axis]) return false;

@@ -137,6 +137,7 @@ bool cil_answer_questions(CilHost *host, bool locals_only) {
     bool changed = false;
     for (uint32_t i = 0; i < calls.count; i++) {
         IrValue *call = calls.items[i];
+        if (cil_callee_of(call)->kind == CALLEE_TEXT) continue;
         if (call->operand_count == 0 || (locals_only && (origins[i].is_numbered || origins[i].paths.count))) continue;
         IrValue *result = answer(host, call, origins[i]);
         if (result)

@@ -57,7 +57,7 @@ void cil_call_method(CilTranslator *translator, CilMethod *method) {
         cil_call_array_method(translator, method);
         return;
     }
-    if (cil_expand_intrinsic(translator, method)) return;
+    if (cil_expand_intrinsic(translator, method) || cil_format_value(translator, method)) return;
     CilMethod *replacement = cil_find_replacement(importer, method);
     CilProblem problem = replacement ? (CilProblem){0} : cil_judge_method(importer, method);
     // The framework marks what its JIT implements by a body that calls itself.

@@ -4,6 +4,13 @@
 #include "ir/passes.h"
 
 static CilProblem unknown_target(CilHost *host, CilMethod *method) {
+    if (cil_is_description(method))
+        return cil_problem(host->importer, DIAGNOSTIC_BUILDS_STRING,
+                           "a kernel cannot print an object of the host; give the variable the value's own type");
+    if (cil_is_named(method->owner, "System.Random+ImplBase"))
+        return cil_problem(host->importer, DIAGNOSTIC_UNKNOWN_TARGET,
+                           "a kernel can use a Random of the host only from a variable or field of exactly that type, "
+                           "outside arrays; use Random.Shared, or keep a GpuRandom for each element");
     if (cil_is_delegate(method->owner))
         return cil_problem(host->importer, DIAGNOSTIC_UNKNOWN_TARGET,
                            "what this %s calls is not known when the kernel is built; create it in the kernel, or "
@@ -77,7 +84,9 @@ static bool dispatch(CilHost *host, IrValue *call, CilTagSet receivers) {
 static bool dispatch_call(CilHost *host, const IrPointsTo *points_to, IrValue *call) {
     const CilCallee *callee = cil_callee_of(call);
     CilOrigins origins = cil_find_origins(host, points_to, ir_operand(call, 0), callee->type);
-    bool is_known = !origins.is_numbered || add_host_receivers(host, &origins.tags, callee->type);
+    CilType *numbered = callee->type;
+    if (cil_is_description(callee->method)) numbered = cil_core_type(host->importer->program, "System.String");
+    bool is_known = !origins.is_numbered || add_host_receivers(host, &origins.tags, numbered);
     VEC_EACH (path, origins.paths) {
         CilType *type = host->paths.items[*path].type;
         is_known &= add_host_receivers(host, &origins.tags, cil_is_instance(type, callee->type) ? type : callee->type);

@@ -27,6 +27,7 @@ typedef struct CilHost {
     VEC(CilPath) paths;
     VEC(CilField *) buffer_fields; // by buffer: the field of a place or column
     Map path_numbers, buffer_numbers, literals;
+    uint32_t random_count; // of the objects that stand in for the host's Randoms
 } CilHost;
 
 // ---- paths.c
@@ -93,6 +94,11 @@ bool cil_close_dispatches(CilHost *host);
 bool cil_settle_constants(CilHost *host);
 // Answers questions about objects of uncertain origin; with `locals_only`, just those that cannot be the host's.
 bool cil_answer_questions(CilHost *host, bool locals_only);
+
+// ---- randoms.c and text.c. Each returns whether it changed something.
+
+bool cil_link_randoms(CilHost *host);
+bool cil_link_text(CilHost *host);
 
 // ---- rules.c
 

@@ -41,10 +41,16 @@ typedef enum CilCalleeKind {
     CALLEE_LITERAL,         // the string with `number` characters at `text`
     CALLEE_EXCEPTION,       // a new exception of `type`, with its argument as the message if that is a literal
     CALLEE_FAST_MATH,       // whether the kernel has that option
+    CALLEE_WORK_ITEM,       // `number` is a CilWorkItemPart
+    CALLEE_TEXT,            // builds or prints a string; `number` is a CilTextMarker
 } CilCalleeKind;
 
 // Arrays, strings and GpuBuffers have these. One made by the kernel is a c2s_array_header that points to its elements.
 typedef enum CilArrayPart { ARRAY_DATA, ARRAY_LENGTH, ARRAY_LONG_LENGTH, ARRAY_RANK, ARRAY_DIMENSION } CilArrayPart;
+
+// The members of the library's classes WorkItem, whose first three are the axes, and Text.
+typedef enum CilWorkItemPart { ITEM_X, ITEM_Y, ITEM_Z, ITEM_OUTPUT, ITEM_DISPATCH } CilWorkItemPart;
+typedef enum CilTextMarker { TEXT_NODE, TEXT_OF, TEXT_STORE, TEXT_STORE_PLACE } CilTextMarker;
 
 // Unboxing also takes an enum for its underlying type, and the reverse.
 typedef enum CilTypeTest { TEST_INSTANCE, TEST_UNBOXES } CilTypeTest;
@@ -172,6 +178,13 @@ void cil_inline_target(CilUnit *unit, IrValue *call, CilCallee *target);
 IrValue *cil_type_handle(CilImporter *importer, IrFunction *function, CilType *type);
 // NULL if the value is no constant System.Type.
 CilType *cil_handle_type(CilImporter *importer, const IrValue *value);
+
+// ---- intrinsics_text.c
+
+// A literal with a character for each byte.
+IrValue *cil_ask_bytes(CilImporter *importer, IrBuilder *builder, const char *bytes);
+// Whether a virtual call to this method stands for Text.Describe.
+bool cil_is_description(const CilMethod *method);
 
 // ---- replacements.c
 

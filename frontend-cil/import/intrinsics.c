@@ -48,10 +48,11 @@ bool cil_give_constant(CilTranslator *translator, CilMethod *method, int detail)
     return true;
 }
 
-// Only the finished string is refused, and only if something reads it. `detail` is 1 at its start and -1 at its end.
-bool cil_skip_text(CilTranslator *translator, CilMethod *method, int detail) {
+// Only counts, and leaves the call to its stand-in. `detail` is 1 at the start of the string and -1 at its end.
+bool cil_note_interpolation(CilTranslator *translator, CilMethod *method, int detail) {
+    (void)method;
     if (detail > 0 || translator->open_strings) translator->open_strings += (uint32_t)detail;
-    return detail >= 0 && cil_give_constant(translator, method, 0);
+    return false;
 }
 
 // Iterators only compare it, to decide whether they may be their own enumerator.

@@ -85,7 +85,9 @@ static void translate_override_thunk(CilTranslator *translator, const void *subj
     CilMethod *method = translator->method;
     cil_push_parameters(translator, method);
     CilOperand *receiver = &translator->stack.items[0];
-    if (cil_is_reference(tag->type)) {
+    if (cil_is_description(method)) {
+        cil_describe_object(translator, tag->type);
+    } else if (cil_is_reference(tag->type)) {
         CilMethod *override = cil_find_implementation(tag->type, method);
         if (override)
             cil_call_method(translator, override);
@@ -107,6 +109,7 @@ CilCallee *cil_find_target(CilImporter *importer, CilMethod *method, uint32_t ta
     thunk = cil_declare_like(importer, CALLEE_METHOD, method);
     *map_insert(importer->arena, &importer->thunks, key, sizeof key) = thunk;
     cil_define_function(importer, thunk, invokes ? translate_delegate_thunk : translate_override_thunk, &receiver);
+    if (cil_is_description(method)) return thunk;
     thunk->target = invokes ? receiver.target : cil_find_implementation(receiver.type, method);
     return thunk;
 }
@@ -120,7 +123,7 @@ void cil_inline_target(CilUnit *unit, IrValue *call, CilCallee *target) {
 
 uint32_t cil_evident_tag(CilImporter *importer, const IrValue *object) {
     const CilCallee *callee = cil_callee_of(object);
-    if (callee && callee->kind == CALLEE_LITERAL)
+    if (callee && (callee->kind == CALLEE_LITERAL || callee->kind == CALLEE_TEXT))
         return cil_type_tag(importer, cil_core_type(importer->program, "System.String"));
     if (callee && callee->kind == CALLEE_EXCEPTION) return cil_type_tag(importer, callee->type);
     if (object->op == IR_EXCEPTION) return importer->module.faults.items[object->imm].tag;
@@ -165,7 +168,7 @@ bool cil_link_evident(CilUnit *unit, IrValue *call) {
         cil_inline_callee(unit, call, callee);
         return true;
     }
-    if (call->operand_count == 0) return false;
+    if (call->operand_count == 0 || callee->kind == CALLEE_TEXT) return false;
     if (callee->kind == CALLEE_VIRTUAL) {
         uint32_t tag = cil_evident_tag(importer, ir_operand(call, 0));
         if (tag == C2S_NONE || !cil_may_receive(importer, callee, tag)) return false;

@@ -93,7 +93,9 @@ void cil_define_function(CilImporter *importer, CilCallee *callee, CilTranslatio
     callee->state = unit.is_too_large ? METHOD_TOO_LARGE : METHOD_DEFINED;
     callee->assemblies = unit.assemblies;
     IrValueList calls = cil_list_calls(unit.function, &scratch);
-    VEC_EACH (call, calls) callee->has_refusals |= cil_callee_of(*call)->kind == CALLEE_REFUSAL;
+    VEC_EACH (call, calls)
+        callee->has_refusals |=
+            cil_callee_of(*call)->kind == CALLEE_REFUSAL || cil_callee_of(*call)->kind == CALLEE_TEXT;
     arena_free(&scratch);
     if (!unit.is_too_large) callee->function = ir_copy_function(unit.function, importer->arena);
     callee->function->owner = callee;

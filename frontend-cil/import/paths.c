@@ -133,6 +133,7 @@ static IrValue *answer_about_path(CilHost *host, IrValue *call, uint32_t path) {
     const CilCallee *question = cil_callee_of(call);
     CilPath known = host->paths.items[path];
     IrBuilder builder = ir_build_before(call);
+    if (cil_is_named(known.type, "System.Random")) return NULL; // left to randoms.c
     switch (question->kind) {
     case CALLEE_FIELD: return place_of(host, path, question->field);
     case CALLEE_ARRAY_PART:
@@ -158,12 +159,23 @@ static bool link_virtual(CilHost *host, IrValue *call, uint32_t path) {
     return true;
 }
 
+static IrValue *answer_about_work_item(CilHost *host, IrValue *call, uint32_t part) {
+    if (part == ITEM_OUTPUT) return cil_path_argument(host, C2S_ARGUMENT_OUTPUT, IR_PTR, 0, 0);
+    if (part == ITEM_DISPATCH) return cil_path_argument(host, C2S_ARGUMENT_DISPATCH, IR_I64, 0, 0);
+    if (part >= host->kernel->rank) return ir_constant(host->unit.function, IR_I64, 0);
+    IrBuilder builder = ir_build_before(call);
+    IrType type = host->kernel->index_sizes[part] == 8 ? IR_I64 : IR_I32;
+    return ir_emit_convert(&builder, IR_SEXT, IR_I64, ir_floating(builder.function, IR_INDEX, type, part));
+}
+
 static bool link_call(CilHost *host, IrValue *call) {
     const CilCallee *callee = cil_callee_of(call);
     uint32_t path = call->operand_count ? cil_path_of(host, ir_operand(call, 0)) : C2S_NONE;
     IrValue *answer = NULL;
     if (callee->kind == CALLEE_FAST_MATH)
         answer = ir_constant(host->unit.function, IR_BOOL, host->source->fast_math);
+    else if (callee->kind == CALLEE_WORK_ITEM)
+        answer = answer_about_work_item(host, call, callee->number);
     else if (callee->kind == CALLEE_STATIC)
         answer = place_of(host, C2S_NONE, callee->field);
     else if (path != C2S_NONE && callee->kind == CALLEE_VIRTUAL)

@@ -45,6 +45,12 @@ void cil_report_problem(CilImporter *importer, CilReport *report, const IrLocati
     void **seen = map_insert(report->arena, &report->calls, key, sizeof key);
     if (*seen) return;
     *seen = report;
+    // The names of the stand-ins that build strings would tell the user nothing.
+    if (problem.code == DIAGNOSTIC_BUILDS_STRING &&
+        ((const CilMethod *)frames.items[user - 1]->origin)->owner->assembly == importer->library) {
+        ir_report_error(&importer->module, importer->diagnostics, problem.code, location, "%s", problem.text);
+        return;
+    }
     ir_report_error(&importer->module, importer->diagnostics, problem.code, location, "%s cannot run in a kernel: %s",
                     cil_display_method((CilMethod *)frames.items[user - 1]->origin), problem.text);
 }

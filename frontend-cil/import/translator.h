@@ -203,6 +203,13 @@ void cil_call_device_method(CilTranslator *translator, const char *type, const c
 // newobj.
 void cil_construct(CilTranslator *translator, CilMethod *constructor);
 
+// ---- intrinsics_text.c
+
+// Text.Describe, for the object on the stack, which has exactly this type.
+void cil_describe_object(CilTranslator *translator, CilType *type);
+// Translates a call of a value's ToString as text for the host to format. Returns false for other methods.
+bool cil_format_value(CilTranslator *translator, CilMethod *method);
+
 // ---- intrinsics.c
 
 // Pushes a Span<T> or ReadOnlySpan<T>.

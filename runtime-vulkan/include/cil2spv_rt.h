@@ -193,6 +193,13 @@ typedef struct c2s_parameter {
 C2S_API c2s_status c2s_device_call(c2s_device *device, c2s_module *module, const uint64_t *extents,
                                    const c2s_parameter *parameters, uint32_t parameter_count, c2s_error *error);
 
+// ---- Output
+
+// Waits for the launches that print, without reporting their faults, and takes what they have printed since the last
+// call. `*output` lies in `*memory`, which the caller releases. Both are NULL if there was no such launch.
+C2S_API c2s_status c2s_device_take_output(c2s_device *device, c2s_memory **memory, const c2s_output **output,
+                                          c2s_error *error);
+
 // ---- Measuring
 
 // Totals since the device was opened, but for `memory_held`.

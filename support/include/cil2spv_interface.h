@@ -94,6 +94,7 @@ typedef enum c2s_argument_kind {
     C2S_ARGUMENT_DIMENSION, // GetLength(`detail`) of the array at path `source`; 0 for null
     C2S_ARGUMENT_PRESENT,   // one byte: 1 if the reference at path `source` is not null, else 0
     C2S_ARGUMENT_REFERENCE, // the reference at path `source`
+    C2S_ARGUMENT_SEED,      // 8 bytes, newly drawn for each launch from the System.Random at path `source`
     // Filled in by the runtime:
     C2S_ARGUMENT_ADDRESS,      // of element 0 of buffer `source`
     C2S_ARGUMENT_FIRST,        // the first index of this dispatch on axis `source`, cut to `size` bytes
@@ -103,6 +104,8 @@ typedef enum c2s_argument_kind {
     C2S_ARGUMENT_FAULT_RECORD, // the address of this dispatch's c2s_fault_record
     C2S_ARGUMENT_CONSTANTS,    // the address of a copy of `constants`, aligned to 16 bytes
     C2S_ARGUMENT_SPILL,        // the address of a copy of the block from byte `push_size` on, aligned to 16 bytes
+    C2S_ARGUMENT_OUTPUT,       // the address of the device's c2s_output, aligned to 16 bytes
+    C2S_ARGUMENT_DISPATCH,     // a number that grows with each dispatch on the device
 } c2s_argument_kind;
 
 // `size` is 1, 2, 4 or 8, and divides `offset`. Kinds after C2S_ARGUMENT_ADDRESS lie below `push_size`.
@@ -170,6 +173,14 @@ typedef struct c2s_fault_record {
     // a loop short, and outranks the others.
     uint32_t lowest_item[];
 } c2s_fault_record;
+
+// ---- Output: what kernels print. Pieces follow this header, as docs/module-format.md describes them.
+
+typedef struct c2s_output {
+    uint32_t used, capacity; // in words, with the header's; `used` may run past the capacity
+    uint32_t lost;           // prints that did not fit
+    uint32_t reserved;
+} c2s_output;
 
 // ---- Devices
 

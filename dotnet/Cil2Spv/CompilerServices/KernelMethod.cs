@@ -29,6 +29,7 @@ public sealed unsafe class KernelMethod
 
     private string? key;
     private Slot[]? parameters;
+    private StrongBox<bool>? usesRandom;
 
     private KernelMethod(MethodInfo info)
     {
@@ -59,6 +60,9 @@ public sealed unsafe class KernelMethod
             return $"{type?.Name}.{method}";
         }
     }
+
+    /// <summary>Whether it uses a <see cref="Random"/> that threads must not share.</summary>
+    internal bool UsesRandom => (usesRandom ??= new(Randomness.HostRandoms.AreUsedBy(this))).Value;
 
     /// <summary>How a launcher holds each parameter, the indices included.</summary>
     internal Slot[] Parameters => parameters ??= Array.ConvertAll(Info.GetParameters(), Slot.OfParameter);

@@ -42,14 +42,15 @@ internal sealed class CpuDevice : GpuDevice
             CheckBuffers(launch);
         }
 
+        int threads = threadCount > 1 && launch.Kernel.UsesRandom ? 1 : threadCount;
         if (!Telemetry.IsOn)
         {
-            new CpuLoop(launch, threadCount).Run();
+            new CpuLoop(launch, threads).Run();
             return;
         }
 
         using var measurement = new CpuMeasurement(launch.Kernel.Name, Name, launch.Share.ItemCount);
-        new CpuLoop(launch, threadCount).Run();
+        new CpuLoop(launch, threads).Run();
     }
 
     internal override Task RunAsync(Launch launch)

@@ -3,6 +3,7 @@ using Cil2Spv.CompilerServices;
 using Cil2Spv.Launching;
 using Cil2Spv.Modules;
 using Cil2Spv.Native;
+using Cil2Spv.Randomness;
 
 namespace Cil2Spv.HostData;
 
@@ -45,6 +46,9 @@ internal sealed unsafe class BoundLaunch : IDisposable
     public BufferView? FirstBuffer { get; private set; }
 
     public bool MayUseBuffers => FirstBuffer is not null || Plan.HasDevicePool;
+
+    /// <summary>Whether the runtime finishes the launch before it returns. Known once it is handed over.</summary>
+    public bool Waits => HasHostSpan() || held.Exists(static memory => Runtime.HostAddress(memory) != null);
 
     public static BoundLaunch Bind(in Launch launch)
     {
@@ -169,7 +173,7 @@ internal sealed unsafe class BoundLaunch : IDisposable
         for (int index = 0; index < description->ArgumentCount; index++)
         {
             NativeArgument* argument = description->Arguments + index;
-            if (argument->Kind < ArgumentKind.Reference)
+            if (argument->Kind is < ArgumentKind.Reference or ArgumentKind.Seed)
             {
                 ReadArgument(argument, in values[argument->Source]);
             }
@@ -213,6 +217,9 @@ internal sealed unsafe class BoundLaunch : IDisposable
                 break;
             case ArgumentKind.Dimension:
                 SetArgument(argument, value.Length);
+                break;
+            case ArgumentKind.Seed when value.Reference is Random random:
+                SetArgument(argument, HostRandoms.DrawSeed(random, Plan.Module.Name));
                 break;
             case ArgumentKind.Present:
                 block[argument->Offset] = value.Reference is null ? (byte)0 : (byte)1;
@@ -284,7 +291,7 @@ internal sealed unsafe class BoundLaunch : IDisposable
     {
         // Without a buffer, nothing would be waited for later, and a fault would surface far from its cause.
         bool mustWait =
-            usesHostMemory || launch.Watch is not null || (FirstBuffer is null && Plan.Interface->SiteCount > 0);
+            usesHostMemory || launch.Watch is not null || (FirstBuffer is null && (Plan.Interface->SiteCount > 0 || Plan.Prints));
         if (mustWait && !HasHostSpan())
         {
             AddSpan(new NativeSpan { Host = NoBytes });

@@ -39,6 +39,7 @@ internal sealed unsafe class KernelPlan
         for (int index = 0; index < Interface->ArgumentCount; index++)
         {
             NeedsGraph |= Interface->Arguments[index].Kind == ArgumentKind.Reference;
+            Prints |= Interface->Arguments[index].Kind == ArgumentKind.Output;
         }
     }
 
@@ -52,6 +53,8 @@ internal sealed unsafe class KernelPlan
     public bool NeedsGraph { get; }
 
     public bool HasDevicePool { get; }
+
+    public bool Prints { get; }
 
     public GraphPlan Graph => graph ??= new GraphPlan(Module);
 

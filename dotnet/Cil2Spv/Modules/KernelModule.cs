@@ -128,13 +128,15 @@ internal sealed unsafe class KernelModule
         "Trimming",
         "IL2057",
         Justification = "The kernel's own IL uses the type.")]
-    public Type FindType(string name)
+    public Type? TryFindType(string name)
     {
         using (AssemblyLoadContext.EnterContextualReflection(Home))
         {
-            return Type.GetType(name, throwOnError: false) ?? throw Stale($"there is no type {name}");
+            return Type.GetType(name, throwOnError: false);
         }
     }
+
+    public Type FindType(string name) => TryFindType(name) ?? throw Stale($"there is no type {name}");
 
     /// <summary>
     /// The field that <paramref name="owner"/> declares, or null if <paramref name="type"/> is no such thing.

@@ -29,6 +29,8 @@ internal enum ArgumentKind : uint
     Dimension,
     Present,
     Reference,
+    Seed,
+    Output = 14,
 }
 
 [StructLayout(LayoutKind.Sequential)]

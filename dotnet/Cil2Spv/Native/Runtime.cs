@@ -46,6 +46,9 @@ internal static unsafe partial class Runtime
     [LibraryImport(Library, EntryPoint = "c2s_device_wait")]
     public static partial Status Wait(DeviceHandle device, ulong mark, NativeError* error);
 
+    [LibraryImport(Library, EntryPoint = "c2s_device_take_output")]
+    public static partial Status TakeOutput(DeviceHandle device, nint* memory, uint** output, NativeError* error);
+
     [LibraryImport(Library, EntryPoint = "c2s_memory_create")]
     public static partial Status CreateMemory(
         DeviceHandle device,

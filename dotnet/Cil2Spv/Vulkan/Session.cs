@@ -3,6 +3,7 @@ using Cil2Spv.CompilerServices;
 using Cil2Spv.HostData;
 using Cil2Spv.Modules;
 using Cil2Spv.Native;
+using Cil2Spv.Printing;
 using Cil2Spv.Profiling;
 
 namespace Cil2Spv.Vulkan;
@@ -14,6 +15,7 @@ namespace Cil2Spv.Vulkan;
 internal sealed unsafe class Session(VulkanDevice device, DeviceHandle handle) : LaunchTarget
 {
     private volatile bool isProfiling;
+    private Printer? printer;
 
     public VulkanDevice Device { get; } = device;
 
@@ -79,6 +81,7 @@ internal sealed unsafe class Session(VulkanDevice device, DeviceHandle handle) :
             PublishProfiles(null);
         }
 
+        printer?.Flush();
         Check(status, error);
     }
 
@@ -93,12 +96,25 @@ internal sealed unsafe class Session(VulkanDevice device, DeviceHandle handle) :
 
     private void Launch(BoundLaunch bound, NativeLaunch* launch)
     {
+        if (bound.Plan.Prints)
+        {
+            ExpectOutput(bound.Plan.Module);
+        }
+
         NativeError error;
         Status status = bound.Launch.Watch is { IsObserved: true }
             ? ProgressRelay.Launch(Handle, bound.Launch, launch, &error)
             : Runtime.Launch(Handle, launch, &error);
+        if (printer is not null && bound.Waits)
+        {
+            printer.Flush();
+        }
+
         Check(status, &error);
     }
+
+    private void ExpectOutput(KernelModule module) =>
+        LazyInitializer.EnsureInitialized(ref printer, () => new Printer(Handle)).Expect(module);
 
     private void LaunchProfiled(BoundLaunch bound, NativeLaunch* launch)
     {

@@ -1,0 +1,68 @@
+using System.Reflection;
+using Cil2Spv.CompilerServices;
+using Cil2Spv.HostData;
+using Cil2Spv.Native;
+
+namespace Cil2Spv.Randomness;
+
+/// <summary>The host's side of a kernel that uses a <see cref="Random"/> of the program.</summary>
+internal static unsafe class HostRandoms
+{
+    /// <summary>The seed of one launch's streams.</summary>
+    public static long DrawSeed(Random random, string kernel)
+    {
+        if (random == Random.Shared)
+        {
+            return random.NextInt64();
+        }
+
+        if (random.GetType() != typeof(Random))
+        {
+            throw new GpuException(
+                $"Kernel {kernel} uses a {random.GetType()} as a Random, whose overrides a device cannot run. Use a "
+                    + "plain Random, or a GpuRandom.");
+        }
+
+        lock (random)
+        {
+            return random.NextInt64();
+        }
+    }
+
+    /// <summary>Whether the kernel uses a Random that only one thread may use at a time.</summary>
+    public static bool AreUsedBy(KernelMethod kernel)
+    {
+        try
+        {
+            kernel.Modules.Widen(0, null);
+            return Array.Exists(kernel.Modules.Plans, DrawsFromOwnRandom);
+        }
+        catch (Exception error) when (error is GpuException or DllNotFoundException)
+        {
+            // The CPU devices also run kernels that were never compiled.
+            return HasRandomField(kernel.Info.DeclaringType);
+        }
+    }
+
+    private static bool DrawsFromOwnRandom(KernelPlan plan)
+    {
+        foreach (NativeArgument argument in new Span<NativeArgument>(plan.Interface->Arguments, plan.Interface->ArgumentCount))
+        {
+            if (argument.Kind == ArgumentKind.Seed
+                && !Runtime.Text(plan.Interface->Paths[argument.Source].Owner).StartsWith("System.Random,", StringComparison.Ordinal))
+            {
+                return true;
+            }
+        }
+
+        return false;
+    }
+
+    [System.Diagnostics.CodeAnalysis.UnconditionalSuppressMessage(
+        "Trimming",
+        "IL2070",
+        Justification = "The kernel's own IL uses the field.")]
+    private static bool HasRandomField(Type? closure) => closure is not null && Array.Exists(
+        closure.GetFields(BindingFlags.Instance | BindingFlags.Static | BindingFlags.Public | BindingFlags.NonPublic),
+        field => field.FieldType.IsAssignableTo(typeof(Random)));
+}
