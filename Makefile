@@ -154,7 +154,8 @@ lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 $(BUILD)/tidy/%.ok: %.c .clang-tidy
 	@mkdir -p $(@D)
 	@echo "  TIDY  $<"
-	@clang-tidy --quiet $< -- $(LANGUAGE) $(TEST_MACROS) -fno-caret-diagnostics
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(TEST_MACROS) -fno-caret-diagnostics \
+		-idirafter "$$($(CC) -print-file-name=include)"
 	@$(CC) $(LANGUAGE) $(TEST_MACROS) -MM -MP -MT $@ -MF $(@:.ok=.d) $<
 	@touch $@
 
