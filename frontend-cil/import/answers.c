@@ -111,10 +111,10 @@ static IrValue *answer(CilHost *host, IrValue *call, CilOrigins origins) {
         return answer_by_tags(host, &builder, call, origins.tags);
     // A store of a reference into the host's array is reported as such.
     case CALLEE_ACCEPTS: return answer_by_tags(host, &builder, call, origins.tags);
-    case CALLEE_TYPE_OF: return may_be_hosted ? NULL : answer_by_tags(host, &builder, call, origins.tags);
-    case CALLEE_UNBOX:
-    case CALLEE_DELEGATE_TARGET:
-        return may_be_hosted ? NULL : cil_answer_locally(&builder, question, ir_operand(call, 0));
+    case CALLEE_TYPE_OF:
+        return may_be_hosted ? NULL : answer_by_tags(host, &builder, call, origins.tags);
+        // The host's delegates are bound by their paths, or refused.
+    case CALLEE_DELEGATE_TARGET: return cil_answer_locally(&builder, question, ir_operand(call, 0));
     default:
         if (!may_be_hosted) return cil_answer_locally(&builder, question, ir_operand(call, 0));
         return origins.tags.count ? answer_for_either(host, call, origins)
@@ -130,9 +130,10 @@ bool cil_answer_questions(CilHost *host, bool locals_only) {
     CilOrigins *origins = ARENA_ARRAY(&scratch, CilOrigins, calls.count);
     for (uint32_t i = 0; i < calls.count; i++) {
         const CilCallee *question = cil_callee_of(calls.items[i]);
+        // An enum's box also holds its underlying type.
+        CilType *owner = question->field && question->field->owner->kind >= CIL_STRUCT ? question->field->owner : NULL;
         if (calls.items[i]->operand_count)
-            origins[i] = cil_find_origins(host, points_to, ir_operand(calls.items[i], 0),
-                                          question->field ? question->field->owner : NULL);
+            origins[i] = cil_find_origins(host, points_to, ir_operand(calls.items[i], 0), owner);
     }
     bool changed = false;
     for (uint32_t i = 0; i < calls.count; i++) {
@@ -143,11 +144,10 @@ bool cil_answer_questions(CilHost *host, bool locals_only) {
         if (result)
             ir_replace_value(call, result);
         else
-            cil_refuse_call(host->importer, call,
-                            cil_problem(host->importer, DIAGNOSTIC_HOST_DATA,
-                                        "a kernel cannot %s of the host; give the variable the value's own type",
-                                        cil_callee_of(call)->kind == CALLEE_TYPE_OF ? "ask for the type of an object"
-                                                                                    : "unbox a value"));
+            cil_refuse_call(
+                host->importer, call,
+                cil_problem(host->importer, DIAGNOSTIC_HOST_DATA,
+                            "a kernel cannot ask for the type of an object of the host; test it with `is`"));
         changed = true;
     }
     arena_free(&scratch);

@@ -15,6 +15,25 @@ static uint32_t find_message(CilImporter *importer, CilMethod *constructor) {
     return found;
 }
 
+// The literal that a user's constructor hands straight to its base, as in `: Exception("text")`; else null.
+static IrValue *find_own_message(CilTranslator *translator, CilMethod *constructor) {
+    const CilBody *body = constructor->has_body ? cil_method_body(constructor) : NULL;
+    CilInstruction previous = {0}, instruction = {0};
+    for (; body && cil_decode_instruction(body->code, body->size, previous.next, &instruction);
+         previous = instruction) {
+        CilMethod *called =
+            instruction.opcode == CIL_OP_CALL ? cil_resolve_method(constructor, (uint32_t)instruction.operand) : NULL;
+        if (!called || strcmp(called->name, ".ctor") != 0 || !cil_is_exception(called->owner)) continue;
+        uint32_t length = 0;
+        const uint8_t *text = previous.opcode == CIL_OP_LDSTR && called->parameters.count == 1
+                                  ? cil_resolve_string(constructor, (uint32_t)previous.operand, &length)
+                                  : NULL;
+        if (text) return cil_ask_literal(translator->importer, &translator->builder, text, length);
+        break;
+    }
+    return cil_null(translator);
+}
+
 void cil_note_expression_start(CilTranslator *translator) {
     uint32_t depth = translator->stack.count, offset = translator->instruction.offset;
     while (translator->starts.count <= depth) VEC_PUSH(translator->scratch, translator->starts, offset);
@@ -40,6 +59,10 @@ void cil_create_exception(CilTranslator *translator, CilMethod *constructor) {
         if (i == position) message = argument;
     }
     mark_arguments(translator);
+    if (!cil_is_library_code(importer, constructor->owner->assembly)) {
+        IrValue *own = find_own_message(translator, constructor);
+        if (own->op != IR_CONST) message = own;
+    }
     // A variable may turn out to hold a literal, as in a helper that takes the message.
     if (message->op == IR_LOAD && message->type == IR_PTR && !is_library) {
         CilCallee question = {.kind = CALLEE_EXCEPTION, .type = constructor->owner};

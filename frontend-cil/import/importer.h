@@ -29,14 +29,13 @@ typedef enum CilCalleeKind {
     CALLEE_METHOD,          // `method`
     CALLEE_REFUSAL,         // stands for what cannot run, for the reason in `problem`
     CALLEE_VIRTUAL,         // the override of `method` for its first argument, or that delegate's target
-    CALLEE_FIELD,           // the address of `field` in an object
+    CALLEE_FIELD,           // the address of `field` in an object, or of the value in a box
     CALLEE_STATIC,          // the address of the static `field`
     CALLEE_ARRAY_PART,      // `number` is a CilArrayPart; `type` is the element type of ARRAY_DATA
     CALLEE_BUFFER_DATA,     // the address of the `type` elements of a GpuBuffer
     CALLEE_IS_INSTANCE,     // whether an object passes the CilTypeTest in `number` for `type`
     CALLEE_ACCEPTS,         // whether an array of references may hold an object
     CALLEE_TYPE_OF,         // an object's System.Type
-    CALLEE_UNBOX,           // the address of the value in a box
     CALLEE_DELEGATE_TARGET, // the object that a delegate calls its method on
     CALLEE_LITERAL,         // the string with `number` characters at `text`
     CALLEE_EXCEPTION,       // a new exception of `type`, with its argument as the message if that is a literal

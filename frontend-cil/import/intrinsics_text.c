@@ -75,7 +75,7 @@ void cil_describe_object(CilTranslator *translator, CilType *type) {
                                             cil_display_type(type)));
         return;
     }
-    cil_push(translator, cil_unbox(translator, cil_pop_as(translator, IR_PTR)));
+    cil_push(translator, cil_unbox(translator, cil_pop_as(translator, IR_PTR), type));
     cil_call_method(translator, describe);
 }
 

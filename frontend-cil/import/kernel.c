@@ -44,11 +44,10 @@ static void build_entry(CilHost *host) {
     Arena scratch = {0};
     CilTranslator translator;
     cil_begin_function(&translator, host->importer, host->unit.function, NULL, &host->unit.assemblies, &scratch);
-    if (!method->is_static && !cil_is_reference(method->owner))
-        cil_give_up(&translator, cil_problem(host->importer, DIAGNOSTIC_HOST_DATA,
-                                             "a method of a struct cannot be launched itself; call it from a lambda"));
-    else if (!method->is_static)
-        cil_push(&translator, cil_path_reference(host, cil_add_target_path(host, C2S_NONE)));
+    if (!method->is_static) {
+        IrValue *target = cil_path_reference(host, cil_add_target_path(host, C2S_NONE));
+        cil_push(&translator, cil_is_reference(method->owner) ? target : cil_unbox(&translator, target, method->owner));
+    }
     for (uint32_t i = 0; i < source->rank; i++) {
         IrType type = cil_ir_type(method->parameters.items[i]);
         uint32_t axis = source->rank - 1 - i;

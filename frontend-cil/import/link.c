@@ -19,7 +19,7 @@ CilType *cil_handle_type(CilImporter *importer, const IrValue *value) {
 }
 
 IrValue *cil_answer_locally(IrBuilder *builder, const CilCallee *question, IrValue *object) {
-    if (question->kind == CALLEE_UNBOX) return object;
+
     if (question->kind == CALLEE_FIELD) return ir_emit_immediate(builder, IR_OFFSET, object, question->field->offset);
     size_t offset = offsetof(c2s_array_header, start);
     if (question->kind == CALLEE_ARRAY_PART && question->number >= ARRAY_DIMENSION)
@@ -70,7 +70,7 @@ static void translate_delegate_thunk(CilTranslator *translator, const void *subj
                               ? ir_constant(translator->builder.function, IR_PTR, tag->object)
                               : cil_ask(translator->importer, &translator->builder, question, delegate->value, NULL);
         if (!target->is_static && !cil_is_reference(target->owner))
-            delegate->value = cil_unbox(translator, delegate->value);
+            delegate->value = cil_unbox(translator, delegate->value, target->owner);
     }
     if (tag->is_virtual)
         cil_call_virtual(translator, target, target->owner);
@@ -94,7 +94,7 @@ static void translate_override_thunk(CilTranslator *translator, const void *subj
         else
             cil_give_up(translator, translator->program->problem);
     } else {
-        receiver->value = cil_unbox(translator, receiver->value);
+        receiver->value = cil_unbox(translator, receiver->value, tag->type);
         cil_call_constrained(translator, method, tag->type);
     }
     cil_end_function(translator, method->result);

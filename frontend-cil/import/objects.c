@@ -45,9 +45,15 @@ IrValue *cil_box(CilTranslator *translator, CilType *type, CilOperand operand) {
     return box;
 }
 
-IrValue *cil_unbox(CilTranslator *translator, IrValue *box) {
+// The value is a field without a name, so that the host's boxes travel in a column like any other field.
+IrValue *cil_unbox(CilTranslator *translator, IrValue *box, CilType *type) {
     if (box->op == IR_ALLOC) return box;
-    return cil_ask(translator->importer, &translator->builder, (CilCallee){.kind = CALLEE_UNBOX}, box, NULL);
+    cil_use_layout(translator, type);
+    if (!type->import)
+        type->import = arena_copy(translator->importer->arena, &(CilField){.owner = type, .type = type, .name = ""},
+                                  sizeof(CilField));
+    return cil_ask(translator->importer, &translator->builder, (CilCallee){.kind = CALLEE_FIELD, .field = type->import},
+                   box, NULL);
 }
 
 static IrValue *ask_about_type(CilTranslator *translator, IrValue *object, CilType *type, CilTypeTest test) {
@@ -82,7 +88,7 @@ static IrValue *unbox_nullable(CilTranslator *translator, IrValue *object, CilTy
     builder->block = present;
     ir_emit_store(builder, nullable_field(translator, type, result, "hasValue"), cil_int32(translator, 1), 1);
     cil_copy_value(translator, type->arguments.items[0], nullable_field(translator, type, result, "value"),
-                   cil_unbox(translator, object));
+                   cil_unbox(translator, object, type->arguments.items[0]));
     ir_emit_jump(builder, done);
     builder->block = done;
     return result;
@@ -92,7 +98,7 @@ static IrValue *unbox_checked(CilTranslator *translator, IrValue *object, CilTyp
     if (is_nullable(type)) return unbox_nullable(translator, object, type);
     cil_check_reference(translator, object);
     cil_check(translator, ask_about_type(translator, object, type, TEST_UNBOXES), "System.InvalidCastException");
-    return cil_unbox(translator, object);
+    return cil_unbox(translator, object, type);
 }
 
 static void translate_typed(CilTranslator *translator, CilOpcode opcode, CilType *type) {

@@ -48,7 +48,7 @@ CilOrigins cil_find_origins(CilHost *host, const IrPointsTo *points_to, IrValue 
     return origins;
 }
 
-// The classes of the program and of the libraries that it references.
+// The classes and structs of the program and of the libraries that it references.
 static void list_classes(CilImporter *importer) {
     CilAssemblySet assemblies = {0};
     cil_add_assembly(importer, &assemblies, importer->program->main);
@@ -58,7 +58,7 @@ static void list_classes(CilImporter *importer) {
         for (uint32_t i = 0; i < count; i++) cil_add_assembly(importer, &assemblies, references[i]);
         CilTypeList types = cil_list_types(assemblies.items[next]);
         for (uint32_t i = 0; i < types.count; i++)
-            if (types.items[i]->kind == CIL_CLASS && !types.items[i]->is_abstract && !types.items[i]->is_interface)
+            if (types.items[i]->kind >= CIL_STRUCT && !types.items[i]->is_abstract && !types.items[i]->is_interface)
                 VEC_PUSH(importer->arena, importer->classes, types.items[i]);
     }
     VEC_PUSH(importer->arena, importer->classes, cil_core_type(importer->program, "System.Collections.Generic.List`1"));

@@ -38,7 +38,8 @@ uint32_t cil_add_parameter_path(CilHost *host, uint32_t position) {
 uint32_t cil_add_target_path(CilHost *host, uint32_t parent) {
     const CilBinding *binding = parent == C2S_NONE ? NULL : host->paths.items[parent].binding;
     CilMethod *method = binding ? binding->target : host->source->method;
-    CilPath known = {.type = method->is_static ? method->parameters.items[0] : method->owner,
+    CilType *type = method->is_static ? method->parameters.items[0] : method->owner;
+    CilPath known = {.type = cil_is_reference(type) ? type : cil_core_type(type->program, "System.Object"),
                      .is_present = !method->is_static,
                      .scope = binding ? binding->bindings : host->source->bindings,
                      .scope_count = binding ? binding->binding_count : host->source->binding_count};
@@ -135,7 +136,7 @@ static IrValue *answer_about_path(CilHost *host, IrValue *call, uint32_t path) {
     IrBuilder builder = ir_build_before(call);
     if (cil_is_named(known.type, "System.Random")) return NULL; // left to randoms.c
     switch (question->kind) {
-    case CALLEE_FIELD: return place_of(host, path, question->field);
+    case CALLEE_FIELD: return cil_is_reference(question->field->owner) ? place_of(host, path, question->field) : NULL;
     case CALLEE_ARRAY_PART:
     case CALLEE_BUFFER_DATA: return cil_element_of(known.type) ? cil_answer_at_path(host, question, path) : NULL;
     case CALLEE_DELEGATE_TARGET:

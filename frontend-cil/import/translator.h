@@ -171,7 +171,7 @@ CilType *cil_type_operand(CilTranslator *translator);
 IrValue *cil_allocate_object(CilTranslator *translator, CilTag tag, uint32_t size);
 IrValue *cil_box(CilTranslator *translator, CilType *type, CilOperand operand);
 // The address of the value in a box.
-IrValue *cil_unbox(CilTranslator *translator, IrValue *box);
+IrValue *cil_unbox(CilTranslator *translator, IrValue *box, CilType *type);
 IrValue *cil_is_instance_of(CilTranslator *translator, IrValue *object, CilType *type);
 
 // ---- arrays.c

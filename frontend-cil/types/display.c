@@ -117,7 +117,8 @@ static void append_method_name(Arena *arena, Text *text, const CilType *owner, c
         text_append(arena, text, ".");
         append_simple_name(arena, text, owner);
     } else if (length) {
-        text_append(arena, text, ".%.*s", (int)length, name);
+        size_t prefix = length > 4 && (!strncmp(name, "get_", 4) || !strncmp(name, "set_", 4)) ? 4 : 0;
+        text_append(arena, text, ".%.*s", (int)(length - prefix), name + prefix);
     }
 }
 

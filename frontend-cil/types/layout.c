@@ -251,6 +251,9 @@ static void build_layout(CilType *type, uint32_t depth) {
         repeat_inline_array(&builder, is_automatic);
     }
     if (builder.end > SIZE_LIMIT) cil_fail_type(type, DIAGNOSTIC_TOO_LARGE, "is larger than 2 GiB");
+    if (cil_is_core_type(type, "System.Numerics.Vector`1"))
+        cil_fail_type(type, DIAGNOSTIC_NEEDS_RUNTIME,
+                      "has a length that depends on the host's processor; use Vector4 or Vector128");
     layout->size = (uint32_t)builder.end;
 }
 

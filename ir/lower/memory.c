@@ -265,9 +265,9 @@ static bool assign_storage(MemoryPass *pass, Diagnostics *diagnostics) {
     if (!largest || (total <= IR_MAX_LOCAL_BYTES && count <= IR_MAX_LOCAL_ROOTS)) return true;
     ir_report_error(lowering->function->module, diagnostics, DIAGNOSTIC_TOO_MUCH_MEMORY,
                     largest->location ? largest->location : lowering->kernel->location,
-                    "a work item needs %llu bytes of its own in %u allocations, of which this is the largest; the "
+                    "a work item needs %llu bytes of its own in %u allocation%s, of which this is the largest; the "
                     "limit is %d bytes in %d allocations, so keep large data in a buffer",
-                    (unsigned long long)total, count, IR_MAX_LOCAL_BYTES, IR_MAX_LOCAL_ROOTS);
+                    (unsigned long long)total, count, count == 1 ? "" : "s", IR_MAX_LOCAL_BYTES, IR_MAX_LOCAL_ROOTS);
     return false;
 }
 

@@ -43,7 +43,7 @@ typedef struct c2s_path {
 typedef enum c2s_buffer_kind {
     C2S_BUFFER_ELEMENTS, // of the array, span, string or GpuBuffer at `path`
     C2S_BUFFER_VARIABLE, // the static field at `path`, as one element
-    C2S_BUFFER_COLUMN,   // field `name` of every `owner`, by number
+    C2S_BUFFER_COLUMN,   // field `name` of every `owner`, by number; without a name, the value in its box
     C2S_BUFFER_HEADERS,  // a c2s_array_header for every array, string and GpuBuffer, by number
     // The elements of every array or string whose elements have `element_size` bytes, each array aligned to 16.
     // Elements that are or hold references go to the second kind of pool, all others to the first.

@@ -162,16 +162,29 @@ internal sealed unsafe class GraphPlan
         for (int index = 0; index < module.Interface->BufferCount; index++)
         {
             NativeBuffer* buffer = module.Interface->Buffers + index;
-            if (
-                buffer->Kind == NativeBufferKind.Column
-                && module.FindField(type, Runtime.Text(buffer->Owner), Runtime.Text(buffer->Name)) is FieldInfo field)
+            if (buffer->Kind != NativeBufferKind.Column)
             {
-                ValueLayout layout = ClrLayout.Of(field.FieldType);
-                module.VerifySize(field.FieldType, layout.Size, buffer->ElementSize);
-                columns.Add(new ColumnField(index, ClrLayout.OffsetOf(field), layout));
+                continue;
+            }
+
+            string owner = Runtime.Text(buffer->Owner), name = Runtime.Text(buffer->Name);
+            if (name.Length == 0 && type.ToString() == owner)
+            {
+                Add(index, type, 0);
+            }
+            else if (name.Length > 0 && module.FindField(type, owner, name) is FieldInfo field)
+            {
+                Add(index, field.FieldType, ClrLayout.OffsetOf(field));
             }
         }
 
         return columns;
+
+        void Add(int buffer, Type element, int offset)
+        {
+            ValueLayout layout = ClrLayout.Of(element);
+            module.VerifySize(element, layout.Size, module.Interface->Buffers[buffer].ElementSize);
+            columns.Add(new ColumnField(buffer, offset, layout));
+        }
     }
 }

@@ -4,6 +4,11 @@ namespace Cil2Spv.Tests;
 
 public class ObjectTests
 {
+    public interface ITally
+    {
+        int Next();
+    }
+
     public interface IWeighted
     {
         int Weight { get; }
@@ -24,6 +29,33 @@ public class ObjectTests
             nodes
                 .Index()
                 .All(node => node.Item.Value == 2 * node.Index && node.Item.Bounds == ((byte)node.Index, node.Index)));
+    }
+
+    [Fact]
+    public void CallsAndChangesBoxedStructs()
+    {
+        ITally[] tallies = [.. Count(50).Select(i => (ITally)new Tally(i))];
+        object[] values = [1, 2.5, new Tally(7), "text"];
+        int[] results = new int[tallies.Length];
+        FirstGpu.For(0, tallies.Length, i =>
+            results[i] = tallies[i].Next() + values[i % 4] switch { int number => number, Tally tally => tally.Total, _ => 0 });
+        Assert.Equal(Count(50).Select(i => i + 1 + (i % 4) switch { 0 => 1, 2 => 7, _ => 0 }), results);
+        Assert.Equal(Count(50).Select(i => i + 2), tallies.Select(tally => tally.Next()));
+    }
+
+    [Fact]
+    public void LaunchesAMethodOfAStruct()
+    {
+        var filler = new Filler(new int[9], 3);
+        FirstGpu.For(0, 9, filler.Fill);
+        Assert.Equal(Count(9).Select(i => 3 * i), filler.Values);
+    }
+
+    [Fact]
+    public void KeepsTheMessageThatAnExceptionGivesItsBase()
+    {
+        var error = Assert.Throws<OverdrawnException>(() => FirstGpu.For(0, 3, _ => throw new OverdrawnException()));
+        Assert.Contains("no money left", error.Message, StringComparison.Ordinal);
     }
 
     [Fact]
@@ -194,4 +226,16 @@ public class ObjectTests
     {
         public int Weight => -1;
     }
+
+    private record struct Tally(int Total) : ITally
+    {
+        public int Next() => ++Total;
+    }
+
+    private readonly record struct Filler(int[] Values, int Step)
+    {
+        public void Fill(int i) => Values[i] = i * Step;
+    }
+
+    private sealed class OverdrawnException() : Exception("no money left");
 }
