@@ -144,5 +144,6 @@ uint32_t *adapt_float_modes(const c2s_module *module, const Adapter *adapter, si
         next = add_subnormals(&modes, at, next);
     }
     *word_count = (size_t)(next - words);
+    if (adapter->info.traits >> C2S_TRAIT_CUTS_LOOPS & 1) fences_remove(words, word_count);
     return words;
 }

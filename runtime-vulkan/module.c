@@ -70,6 +70,13 @@ static c2s_status read_module(c2s_module *module, const void *bytes, size_t size
     return summarize_buffers(module, error);
 }
 
+static void destroy_module(c2s_module *module) {
+    free(module->buffer_flags);
+    free(module->interface);
+    free(module->words);
+    free(module);
+}
+
 c2s_status c2s_module_load(const void *bytes, size_t size, c2s_module **module, c2s_error *error) {
     if (!module) return FAIL(error, C2S_ERROR_ARGUMENT, "there is no place for the module");
     *module = NULL;
@@ -81,16 +88,12 @@ c2s_status c2s_module_load(const void *bytes, size_t size, c2s_module **module, 
     if (status == C2S_OK)
         *module = loaded;
     else
-        module_drop_reference(loaded);
+        destroy_module(loaded);
     return status;
 }
 
 void module_drop_reference(c2s_module *module) {
-    if (--module->references) return;
-    free(module->buffer_flags);
-    free(module->interface);
-    free(module->words);
-    free(module);
+    if (!--module->references) destroy_module(module);
 }
 
 void c2s_module_release(c2s_module *module) {

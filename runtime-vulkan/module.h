@@ -34,3 +34,8 @@ static inline uint32_t instruction_length(const uint32_t *instruction) { return 
 
 static inline const uint32_t *module_first(const c2s_module *module) { return module->words + SPIRV_HEADER_WORDS; }
 static inline const uint32_t *module_end(const c2s_module *module) { return module->words + module->word_count; }
+
+// ---- fences.c
+
+// Makes every atomic operation relaxed. `words` has room for four more.
+void fences_remove(uint32_t *words, size_t *word_count);

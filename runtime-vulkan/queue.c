@@ -3,6 +3,8 @@
 #include "runtime-vulkan/device.h"
 
 #define SCRATCH_SIZE (64 * KIB)
+#define POLLING_TIME (2 * MILLISECONDS)
+#define SLEEPING_TIME (1000 * MILLISECONDS)
 #define STAGING_RING_SIZE (32 * MIB)
 
 c2s_status queue_create(c2s_device *device, c2s_error *error) {
@@ -63,7 +65,7 @@ static void lose_device(c2s_device *device, VkResult result, const char *action)
     Queue *queue = &device->queue;
     if (queue->loss.status != C2S_OK) return;
     error_describe_vulkan(&queue->loss, C2S_ERROR_DEVICE_LOST, result, action);
-    device->vk.QueueWaitIdle(queue->handle);
+    if (result != VK_ERROR_DEVICE_LOST) device->vk.QueueWaitIdle(queue->handle);
     if (queue->open) queue->submitted++;
     queue->open = NULL;
     retire(device, queue->submitted);
@@ -115,12 +117,11 @@ void queue_poll(c2s_device *device) {
 // Sleeping adds tens of microseconds to a wait. A software device needs the cores that polling would take.
 static VkResult poll_then_sleep(c2s_device *device, uint64_t mark) {
     VkSemaphore timeline = device->queue.timeline;
-    uint64_t deadline = system_now() + (device->adapter.info.kind == C2S_DEVICE_SOFTWARE ? 0 : 2 * MILLISECONDS);
+    uint64_t deadline = system_now() + (device->adapter.info.kind == C2S_DEVICE_SOFTWARE ? 0 : POLLING_TIME);
     do {
         uint64_t finished = 0;
         VkResult result = device->vk.GetSemaphoreCounterValue(device->handle, timeline, &finished);
-        if (finished == UINT64_MAX)
-            return VK_ERROR_DEVICE_LOST; // how some drivers release the waiters of a lost device
+        if (finished == UINT64_MAX) return VK_ERROR_DEVICE_LOST; // how some drivers release a lost device's waiters
         if (result != VK_SUCCESS || finished >= mark) return result;
         thread_pause();
     } while (system_now() < deadline);
@@ -128,18 +129,25 @@ static VkResult poll_then_sleep(c2s_device *device, uint64_t mark) {
                                 .semaphoreCount = 1,
                                 .pSemaphores = &timeline,
                                 .pValues = &mark};
-    return device->vk.WaitSemaphores(device->handle, &info, UINT64_MAX);
+    return device->vk.WaitSemaphores(device->handle, &info, SLEEPING_TIME);
+}
+
+// A wait on a semaphore does not always end when the device is lost, so a long one asks again with an empty submission.
+static VkResult probe_device(c2s_device *device) {
+    return device->vk.QueueSubmit(device->queue.handle, 1, &(VkSubmitInfo){.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO},
+                                  VK_NULL_HANDLE);
 }
 
 c2s_status queue_wait(c2s_device *device, uint64_t mark, c2s_error *error) {
     Queue *queue = &device->queue;
     if (mark > queue->submitted) mark = queue_submit(device);
-    if (mark > queue->completed) {
+    while (mark > queue->completed) {
         lock_drop(&device->lock);
         VkResult result = poll_then_sleep(device, mark);
         lock_take(&device->lock);
+        if (result == VK_SUCCESS) retire(device, mark);
+        if (result == VK_TIMEOUT) result = probe_device(device);
         if (result != VK_SUCCESS) lose_device(device, result, "wait for the device");
-        retire(device, mark);
         if (queue->completed == queue->submitted) queue->submitted_at = 0;
     }
     return queue_check(device, error);

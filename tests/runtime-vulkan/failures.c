@@ -132,6 +132,30 @@ DEVICE_TEST(failures, a_lost_device_stays_lost_and_can_be_opened_again) {
     EXPECT_INTS(ints, 0, 100, i);
 }
 
+static VKAPI_ATTR VkResult never_advance(VkDevice device, VkSemaphore semaphore, uint64_t *value) {
+    (void)device, (void)semaphore;
+    *value = 0;
+    return VK_SUCCESS;
+}
+
+// Lets the work finish, as it has on a device that is really lost, but does not say so.
+static VKAPI_ATTR VkResult always_time_out(VkDevice device, const VkSemaphoreWaitInfo *info, uint64_t timeout) {
+    (void)timeout;
+    return real.WaitSemaphores(device, info, UINT64_MAX) == VK_SUCCESS ? VK_TIMEOUT : VK_ERROR_UNKNOWN;
+}
+
+DEVICE_TEST(failures, a_loss_is_found_even_if_no_wait_reports_it) {
+    intercept(fixture->device);
+    fixture->device->vk.GetSemaphoreCounterValue = never_advance;
+    fixture->device->vk.WaitSemaphores = always_time_out;
+    EXPECT_OK(
+        fixture_launch(fixture, fixture_kernel(fixture, "spin"), 1, (Inputs){.c = fixture_buffer(fixture, 1, 0, 0)}));
+    uint64_t mark = c2s_device_mark(fixture->device);
+    injected = VK_ERROR_DEVICE_LOST;
+    calls_left = 2;
+    EXPECT_STATUS(C2S_ERROR_DEVICE_LOST, c2s_device_wait(fixture->device, mark, ERROR));
+}
+
 DEVICE_TEST(failures, a_warm_launch_allocates_nothing) {
     c2s_module *add = fixture_kernel(fixture, "add");
     c2s_span buffer = fixture_buffer(fixture, 100, 0, 0);

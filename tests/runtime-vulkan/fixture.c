@@ -1,8 +1,9 @@
 #include "tests/runtime-vulkan/fixture.h"
 
-#include <sanitizer/lsan_interface.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+void __lsan_do_leak_check(void);
 
 // The validation layer and lavapipe's compiler leak by themselves. The layer reports any Vulkan object that we leak.
 const char *__lsan_default_suppressions(void) { return "leak:libVkLayer_khronos_validation\nleak:libLLVM"; }

@@ -24,6 +24,16 @@ DEVICE_TEST(host_memory, only_what_the_launch_touches_moves) {
     cr_assert_eq(fixture_count(fixture, &counters).submissions, 1);
 }
 
+// Only the span's last thousand elements exist, which is enough if nothing else is touched.
+DEVICE_TEST(host_memory, offsets_beyond_4_gib) {
+    enum { SKIPPED = 1500000000 };
+    int *ints = fixture_array(fixture, 1000, 0, 1);
+    c2s_span span = host_ints((int *)((uintptr_t)ints - 4 * (uint64_t)SKIPPED), SKIPPED + 1000);
+    c2s_launch launch = {.module = fixture_kernel(fixture, "add"), .first = {SKIPPED}, .extent = {1000}};
+    EXPECT_OK(kernel_launch(fixture->device, launch, (Inputs){span, span, span, 1, 0}, ERROR));
+    EXPECT_INTS(ints, 0, 1000, 2 * i + 1);
+}
+
 DEVICE_TEST(host_memory, aliases_stay_aliases) {
     c2s_counters counters = {0};
     int *ints = fixture_array(fixture, 300, 0, 1);

@@ -6,5 +6,6 @@ layout(local_size_x = 64) in;
 
 void main() {
     int i = index(0);
-    if (is_work_item() && check(uint(i) < min(lengths[0], lengths[1]), SITE_READ)) store(i, a.at[i] + b.at[i] + value);
+    if (is_work_item() && check(uint(i) < min(lengths[0], lengths[1]), SITE_READ))
+        store(i, element(a, i).at[0] + element(b, i).at[0] + value);
 }

@@ -20,6 +20,9 @@ layout(push_constant) uniform Arguments {
 
 const uint SITE_LOOP_CUT = 0, SITE_READ = 1, SITE_WRITE = 2;
 
+// Drivers may compute an array's offsets in 32 bits.
+Ints element(Ints ints, int place) { return Ints(uint64_t(ints) + 4 * uint64_t(place)); }
+
 bool is_work_item() { return all(lessThan(gl_GlobalInvocationID, uvec3(count[0], count[1], count[2]))); }
 
 int index(int axis) { return int(first[axis]) + int(gl_GlobalInvocationID[axis]); }
@@ -36,5 +39,5 @@ bool check(bool holds, uint site) {
 }
 
 void store(int place, int stored) {
-    if (check(uint(place) < lengths[2], SITE_WRITE)) c.at[place] = stored;
+    if (check(uint(place) < lengths[2], SITE_WRITE)) element(c, place).at[0] = stored;
 }
