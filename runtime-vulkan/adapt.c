@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LOOSE_GROUP_SIZE = 256 }; // twice what Vulkan guarantees
+
 static c2s_status check_needs(const c2s_interface *interface, const c2s_device_info *info, c2s_error *error) {
     static const char *const names[C2S_FEATURE_COUNT] = {
         [C2S_FEATURE_FLOAT64] = "Float64 (double)",
@@ -54,6 +56,12 @@ static bool is_capability(const uint32_t *instruction) {
     return instruction_opcode(instruction) == SpvOpCapability && instruction_length(instruction) == 2;
 }
 
+uint32_t adapt_group_divisor(const c2s_interface *interface, const Adapter *adapter) {
+    bool is_small = adapter->info.max_group_size < LOOSE_GROUP_SIZE ||
+                    adapter->properties.limits.maxComputeWorkGroupSize[0] < LOOSE_GROUP_SIZE;
+    return is_small && interface->flags & C2S_KERNEL_LOOSE_GROUPS ? 2 : 1;
+}
+
 static c2s_status check_limits(const c2s_interface *interface, const Adapter *adapter, c2s_error *error) {
     const c2s_device_info *info = &adapter->info;
     const uint32_t *most = adapter->properties.limits.maxComputeWorkGroupSize;
@@ -61,7 +69,8 @@ static c2s_status check_limits(const c2s_interface *interface, const Adapter *ad
         return FAIL(error, C2S_ERROR_UNSUPPORTED, "kernel %s needs %u bytes of shared memory, and %s has %u",
                     interface->name, interface->shared_size, info->name, info->max_shared_size);
     for (uint32_t i = 0; i < interface->variant_count; i++) {
-        const uint32_t *size = interface->variants[i].group_size;
+        const uint32_t *wanted = interface->variants[i].group_size;
+        const uint32_t size[3] = {wanted[0] / adapt_group_divisor(interface, adapter), wanted[1], wanted[2]};
         if (size[0] > most[0] || size[1] > most[1] || size[2] > most[2] ||
             (uint64_t)size[0] * size[1] * size[2] > info->max_group_size)
             return FAIL(error, C2S_ERROR_UNSUPPORTED,
@@ -88,6 +97,7 @@ c2s_status adapt_check(const c2s_module *module, const Adapter *adapter, c2s_err
 // Each mask has the widths (16, 32, 64) for which the device offers the mode.
 typedef struct FloatModes {
     uint32_t special_values, nearest_even, subnormals;
+    bool halves_keep_subnormals;
 } FloatModes;
 
 #define WIDTHS(properties, name)                                                                                       \
@@ -111,26 +121,34 @@ static bool keeps(const FloatModes *modes, const uint32_t *instruction) {
 
 // A strict module asks for SignedZeroInfNanPreserve for each entry point and width, so DenormPreserve follows it.
 static uint32_t *add_subnormals(const FloatModes *modes, const uint32_t *instruction, uint32_t *next) {
-    bool is_mode =
-        is_float_mode(instruction, SpvExecutionModeSignedZeroInfNanPreserve) && modes->subnormals & instruction[3];
+    bool is_mode = is_float_mode(instruction, SpvExecutionModeSignedZeroInfNanPreserve);
+    uint32_t width = !is_mode ? 0 : instruction[3] == 32 && modes->halves_keep_subnormals ? 16 : instruction[3];
     bool is_its_capability =
         is_capability(instruction) && instruction[1] == SpvCapabilitySignedZeroInfNanPreserve && modes->subnormals;
-    if (!is_mode && !is_its_capability) return next;
+    if (!(modes->subnormals & width) && !is_its_capability) return next;
     memcpy(next, instruction, 4 * instruction_length(instruction));
-    if (is_mode)
+    if (is_mode) {
         next[2] = SpvExecutionModeDenormPreserve;
-    else
+        next[3] = width;
+    } else {
         next[1] = SpvCapabilityDenormPreserve;
+    }
     return next + instruction_length(instruction);
 }
 
-uint32_t *adapt_float_modes(const c2s_module *module, const Adapter *adapter, size_t *word_count) {
+static bool is_group_size(const uint32_t *instruction) {
+    return instruction_opcode(instruction) == SpvOpExecutionMode && instruction_length(instruction) == 6 &&
+           instruction[2] == SpvExecutionModeLocalSize;
+}
+
+uint32_t *adapt_module(const c2s_module *module, const Adapter *adapter, size_t *word_count) {
     const VkPhysicalDeviceVulkan12Properties *properties = &adapter->properties12;
     FloatModes modes = {
         .special_values = WIDTHS(properties, shaderSignedZeroInfNanPreserveFloat),
         .nearest_even = WIDTHS(properties, shaderRoundingModeRTEFloat),
         .subnormals =
             module->interface->flags & C2S_KERNEL_FAST_MATH ? 0 : WIDTHS(properties, shaderDenormPreserveFloat),
+        .halves_keep_subnormals = quirks_halves_keep_subnormals(properties),
     };
     uint32_t *words = malloc(2 * module->word_count * sizeof *words);
     if (!words) return NULL;
@@ -139,6 +157,7 @@ uint32_t *adapt_float_modes(const c2s_module *module, const Adapter *adapter, si
     for (const uint32_t *at = module_first(module); at < module_end(module); at += instruction_length(at)) {
         if (keeps(&modes, at)) {
             memcpy(next, at, 4 * instruction_length(at));
+            if (is_group_size(at)) next[3] /= adapt_group_divisor(module->interface, adapter);
             next += instruction_length(at);
         }
         next = add_subnormals(&modes, at, next);

@@ -48,3 +48,5 @@ uint32_t adapter_find_memory_type(const Adapter *adapter, uint32_t allowed, VkMe
 
 // quirks.c: the c2s_trait bits of a driver.
 uint32_t quirks_find_traits(const VkPhysicalDeviceVulkan12Properties *properties);
+// Whether DenormPreserve for 16 bits is the way to keep 32-bit subnormals.
+bool quirks_halves_keep_subnormals(const VkPhysicalDeviceVulkan12Properties *properties);

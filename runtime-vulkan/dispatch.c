@@ -84,6 +84,10 @@ static c2s_status fill_command_arguments(Job *job, Command *command, c2s_error *
     return C2S_OK;
 }
 
+static uint32_t fit_group(const Job *job, uint32_t axis, uint32_t items) {
+    return axis ? items : items / adapt_group_divisor(job->interface, &job->device->adapter);
+}
+
 static void record_dispatch(Job *job, Command *command, uint32_t variant) {
     c2s_device *device = job->device;
     Batch *batch = device->queue.open;
@@ -94,9 +98,9 @@ static void record_dispatch(Job *job, Command *command, uint32_t variant) {
         device->vk.CmdPushConstants(batch->buffer, device->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
                                     job->interface->push_size, job->block);
     uint32_t groups[3];
+    const uint32_t *items = job->interface->variants[variant].items_per_group;
     for (uint32_t axis = 0; axis < 3; axis++)
-        groups[axis] =
-            (uint32_t)divide_up(command->box.count[axis], job->interface->variants[variant].items_per_group[axis]);
+        groups[axis] = (uint32_t)divide_up(command->box.count[axis], fit_group(job, axis, items[axis]));
     if (device->profiles.is_enabled || parts_need_timing(job, &command->box)) profile_start_timing(device, command);
     device->vk.CmdDispatch(batch->buffer, groups[0], groups[1], groups[2]);
     profile_stop_timing(device, command);
@@ -128,7 +132,8 @@ static void choose_dispatch_size(const Job *job, const Box *box, uint64_t size[3
         size[axis] = job->interface->flags & C2S_KERNEL_WHOLE_GROUPS ? module->step[axis] : 1;
     for (uint32_t axis = 0; axis < 3; axis++) {
         uint64_t others = size[(axis + 1) % 3] * size[(axis + 2) % 3];
-        uint64_t most = smaller((uint64_t)most_groups[axis] * module->fewest_per_group[axis], MOST_ITEMS / others);
+        uint64_t per_group = fit_group(job, axis, module->fewest_per_group[axis]);
+        uint64_t most = smaller(most_groups[axis] * per_group, MOST_ITEMS / others);
         if (box->count[axis] > most) {
             size[axis] = most > module->step[axis] ? most - most % module->step[axis] : most;
             return;

@@ -66,7 +66,7 @@ void keeper_hand_over(c2s_device *device, bool is_urgent) {
         queue_submit(device);
         return;
     }
-    atomic_store_explicit(&keeper->watched, queue->submitted + 1, memory_order_relaxed);
+    keeper->watched = queue->submitted + 1;
     if (keeper->is_asleep) condition_wake_all(&keeper->wake);
 }
 

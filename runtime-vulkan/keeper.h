@@ -16,7 +16,5 @@ typedef struct Keeper {
 void keeper_hand_over(c2s_device *device, bool is_urgent);
 // Makes sure that the thread runs, for the sake of the pool.
 void keeper_start(c2s_device *device);
-static inline void keeper_note_submission(Keeper *keeper) {
-    atomic_store_explicit(&keeper->watched, 0, memory_order_relaxed);
-}
+static inline void keeper_note_submission(Keeper *keeper) { keeper->watched = 0; }
 void keeper_stop(c2s_device *device);

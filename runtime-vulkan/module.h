@@ -22,8 +22,10 @@ void module_drop_reference(c2s_module *module);
 
 // Fails, naming the reason, unless the device has every feature and limit that the module needs.
 c2s_status adapt_check(const c2s_module *module, const Adapter *adapter, c2s_error *error);
-// Returns the module with the floating-point modes that suit the device, to release with free(); or NULL.
-uint32_t *adapt_float_modes(const c2s_module *module, const Adapter *adapter, size_t *word_count);
+// By how much the device divides every variant's group on axis 0: 1 or 2.
+uint32_t adapt_group_divisor(const c2s_interface *interface, const Adapter *adapter);
+// Returns the module with the floating-point modes and groups that suit the device, to release with free(); or NULL.
+uint32_t *adapt_module(const c2s_module *module, const Adapter *adapter, size_t *word_count);
 
 // ---- Walking the instructions, which have been checked to lie within the module
 

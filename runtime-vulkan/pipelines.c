@@ -50,7 +50,7 @@ static void name_object(c2s_device *device, VkObjectType type, uint64_t handle, 
 
 static VkResult create_shader(c2s_device *device, const c2s_module *module, VkShaderModule *shader) {
     size_t word_count = 0;
-    uint32_t *words = adapt_float_modes(module, &device->adapter, &word_count);
+    uint32_t *words = adapt_module(module, &device->adapter, &word_count);
     if (!words) return VK_ERROR_OUT_OF_HOST_MEMORY;
     VkShaderModuleCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = 4 * word_count, .pCode = words};

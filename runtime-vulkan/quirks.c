@@ -20,7 +20,8 @@ static uint32_t find_lavapipe_traits(const char *driver_info) {
 // The 32-bit divide is exact only under RoundingModeRTE, which every strict module asks for.
 static uint32_t find_nvidia_traits(const VkPhysicalDeviceVulkan12Properties *properties) {
     return (properties->shaderRoundingModeRTEFloat32 ? TRAIT(EXACT_DIVIDE32) : 0) | TRAIT(EXACT_DIVIDE64) |
-           TRAIT(EXACT_SQRT64) | TRAIT(FUSED_FMA32) | TRAIT(FUSED_FMA64);
+           TRAIT(EXACT_SQRT64) | TRAIT(FUSED_FMA32) | TRAIT(FUSED_FMA64) | TRAIT(FLUSHING_FMA32) |
+           TRAIT(FINE_ESTIMATES32);
 }
 
 uint32_t quirks_find_traits(const VkPhysicalDeviceVulkan12Properties *properties) {
@@ -29,4 +30,11 @@ uint32_t quirks_find_traits(const VkPhysicalDeviceVulkan12Properties *properties
     case VK_DRIVER_ID_NVIDIA_PROPRIETARY: return find_nvidia_traits(properties);
     default: return 0;
     }
+}
+
+// NVIDIA offers DenormPreserve for 16 bits only, but then stops flushing floats too, in comparisons and conversions.
+bool quirks_halves_keep_subnormals(const VkPhysicalDeviceVulkan12Properties *properties) {
+    return properties->driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY && properties->shaderDenormPreserveFloat16 &&
+           !properties->shaderDenormPreserveFloat32 &&
+           properties->denormBehaviorIndependence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
 }
