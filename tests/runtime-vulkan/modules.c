@@ -65,7 +65,7 @@ static void expect_modes(uint32_t flags, const Adapter *adapter, const bool expe
     kernel.interface.flags = flags;
     c2s_module *module = fixture_load(&(Fixture){0}, &kernel);
     size_t word_count = 0;
-    uint32_t *words = adapt_float_modes(module, adapter, &word_count);
+    uint32_t *words = adapt_module(module, adapter, &word_count);
     spv_context tools = spvContextCreate(SPV_ENV_VULKAN_1_2);
     spv_text text = NULL;
     cr_assert_eq(spvValidateBinary(tools, words, word_count, NULL), SPV_SUCCESS);
@@ -89,6 +89,14 @@ Test(modules, float_modes_suit_the_device) {
     adapter.properties12.shaderSignedZeroInfNanPreserveFloat32 = VK_TRUE;
     expect_modes(0, &adapter, (bool[]){true, true, true});
     expect_modes(C2S_KERNEL_FAST_MATH, &adapter, (bool[]){true, true, false});
+}
+
+Test(modules, nvidia_keeps_subnormals_through_the_mode_that_it_offers) {
+    Adapter adapter = {.properties12 = {.driverID = VK_DRIVER_ID_NVIDIA_PROPRIETARY,
+                                        .denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL,
+                                        .shaderDenormPreserveFloat16 = VK_TRUE}};
+    expect_modes(0, &adapter, (bool[]){false, false, true});
+    expect_modes(C2S_KERNEL_FAST_MATH, &adapter, (bool[]){false, false, false});
 }
 
 Test(modules, a_lavapipe_of_unknown_version_counts_as_old) {
