@@ -98,6 +98,19 @@ typedef struct IrData {
     uint32_t size;
 } IrData;
 
+// What computes IR_FDIV, IR_FSQRT and IR_FMA exactly from the device's own instructions. A coarse f32 is zero or at
+// least 2^-64 in magnitude.
+typedef enum IrRoutine {
+    IR_ROUTINE_DIVIDE,
+    IR_ROUTINE_DIVIDE_BY_STEADY, // also takes 1 / divisor
+    IR_ROUTINE_SQRT,
+    IR_ROUTINE_SQRT_OF_COARSE,
+    IR_ROUTINE_INVERSE_SQRT, // 1 / sqrt(x), rounded twice
+    IR_ROUTINE_INVERSE_SQRT_OF_COARSE,
+    IR_ROUTINE_FMA,
+    IR_ROUTINE_COUNT
+} IrRoutine;
+
 // What the functions of one compilation share.
 typedef struct IrModule {
     Arena *arena;
@@ -105,9 +118,9 @@ typedef struct IrModule {
     VEC(IrData) data;
     // Describes a location that has an origin. Returns false for library code, which messages pass over. May be NULL.
     bool (*locate)(void *context, const IrLocation *location, SourcePosition *position);
-    // Returns the routine that computes IR_FDIV, IR_FSQRT or IR_FMA exactly from the device's own instructions: a pure
-    // function without calls, checks or memory. If this is NULL, or returns NULL, the device's instruction is used.
-    const IrFunction *(*find_routine)(void *context, IrOp op, IrType type);
+    // Returns a pure function without calls, checks or memory. If this is NULL, or returns NULL, a more general routine
+    // or the device's instruction is used.
+    const IrFunction *(*find_routine)(void *context, IrRoutine routine, IrType type);
     void *context;
 } IrModule;
 

@@ -67,11 +67,19 @@ static bool locate(void *context, const IrLocation *location, SourcePosition *po
     return true;
 }
 
-static const IrFunction *find_routine(void *context, IrOp op, IrType type) {
+static const IrFunction *find_routine(void *context, IrRoutine kind, IrType type) {
+    static const char *const names[IR_ROUTINE_COUNT] = {
+        [IR_ROUTINE_DIVIDE] = "Divide",
+        [IR_ROUTINE_DIVIDE_BY_STEADY] = "DivideBySteady",
+        [IR_ROUTINE_SQRT] = "Sqrt",
+        [IR_ROUTINE_SQRT_OF_COARSE] = "SqrtOfCoarse",
+        [IR_ROUTINE_INVERSE_SQRT] = "InverseSqrt",
+        [IR_ROUTINE_INVERSE_SQRT_OF_COARSE] = "InverseSqrtOfCoarse",
+        [IR_ROUTINE_FMA] = "FusedMultiplyAdd",
+    };
     CilImporter *importer = context;
-    const char *name = op == IR_FDIV ? "Divide" : op == IR_FSQRT ? "Sqrt" : "FusedMultiplyAdd";
     CilType *operand = cil_primitive_type(importer->program, type == IR_F32 ? CIL_R4 : CIL_R8);
-    CilMethod *method = cil_find_device_method(importer, "Cil2Spv.Device.Exact", name, operand);
+    CilMethod *method = cil_find_device_method(importer, "Cil2Spv.Device.Exact", names[kind], operand);
     if (!method) return NULL;
     CilCallee *routine = cil_declare_method(importer, method);
     cil_define_method(importer, routine);

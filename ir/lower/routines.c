@@ -1,18 +1,32 @@
-// Each routine is copied once for a kernel and stays a function of its own, so that modules stay small.
+// Replaces the operations that Vulkan leaves inexact by calls to routines, and picks a cheaper routine where the
+// operands' origin allows. Each routine is copied once for a kernel and stays a function of its own, so that modules
+// stay small; drivers inline it.
 #include "ir/builder.h"
+#include "ir/evaluate.h"
 #include "ir/lower/lower.h"
 #include "ir/passes.h"
+#include "ir/passes/loop_nest.h"
+
+#include <math.h>
 
 typedef struct Routine {
     bool is_looked_up;
-    IrFunction *copy; // NULL to use the device's instruction
+    IrFunction *copy; // NULL if the module has none
 } Routine;
 
-static IrFunction *find_copy(IrLowering *lowering, Routine *routine, const IrValue *value) {
+typedef struct Routines {
+    IrLowering *lowering;
+    Routine known[IR_ROUTINE_COUNT][IR_TYPE_COUNT];
+} Routines;
+
+static IrFunction *find_copy(Routines *routines, IrRoutine kind, IrType type) {
+    IrLowering *lowering = routines->lowering;
     const IrModule *module = lowering->function->module;
+    Routine *routine = &routines->known[kind][type];
     if (routine->is_looked_up) return routine->copy;
     routine->is_looked_up = true;
-    const IrFunction *original = module->find_routine(module->context, value->op, value->type);
+    bool is_exact = module->find_routine && !(lowering->kernel->flags & C2S_KERNEL_FAST_MATH);
+    const IrFunction *original = is_exact ? module->find_routine(module->context, kind, type) : NULL;
     if (!original) return NULL;
     routine->copy = ir_copy_function(original, lowering->arena);
     routine->copy->is_pure = true;
@@ -21,18 +35,82 @@ static IrFunction *find_copy(IrLowering *lowering, Routine *routine, const IrVal
     return routine->copy;
 }
 
+static bool call_routine(Routines *routines, IrRoutine kind, IrValue *value, IrValue *const *operands) {
+    IrFunction *routine = find_copy(routines, kind, value->type);
+    if (!routine) return false;
+    IrBuilder builder = ir_build_before(value);
+    ir_replace_value(value, ir_emit_call(&builder, routine, operands));
+    return true;
+}
+
+static bool is_constant_above(const IrValue *value, double magnitude) {
+    return value->op == IR_CONST && fabs(ir_bits_to_float(value->type, value->imm)) >= magnitude;
+}
+
+// Whether a value is zero or at least 2^-64 in magnitude. A float sum that cancels is a multiple of half a term's ULP.
+static bool is_coarse(const IrValue *value) {
+    if (value->op == IR_STOF || value->op == IR_UTOF) return true;
+    return value->type == IR_F32 && (value->op == IR_FADD || value->op == IR_FSUB) &&
+           (is_constant_above(ir_operand(value, 0), 0x1p-39) || is_constant_above(ir_operand(value, 1), 0x1p-39));
+}
+
+static bool lower_inverse_root(Routines *routines, IrValue *quotient) {
+    const IrValue *dividend = ir_operand(quotient, 0), *root = ir_operand(quotient, 1);
+    if (dividend != ir_float_constant(routines->lowering->function, quotient->type, 1) || root->op != IR_FSQRT)
+        return false;
+    IrValue *square = ir_operand(root, 0);
+    IrRoutine kind = is_coarse(square) ? IR_ROUTINE_INVERSE_SQRT_OF_COARSE : IR_ROUTINE_INVERSE_SQRT;
+    return call_routine(routines, kind, quotient, &square);
+}
+
+// A divisor's reciprocal pays if it is a constant, or can be computed before the loop that the division is in.
+static void lower_steady_division(Routines *routines, const IrLoops *loops, IrValue *quotient) {
+    IrValue *divisor = ir_operand(quotient, 1);
+    const IrLoop *outermost = NULL;
+    for (const IrLoop *loop = loops->innermost[quotient->block->id];
+         loop && !ir_loop_contains(loops, loop, divisor->block); loop = loop->parent)
+        outermost = loop;
+    if (!outermost && divisor->op != IR_CONST) return;
+    if (!find_copy(routines, IR_ROUTINE_DIVIDE_BY_STEADY, quotient->type)) return;
+    IrBuilder builder = ir_build_before(outermost ? ir_preheader(outermost)->last : quotient);
+    IrValue *one = ir_float_constant(builder.function, quotient->type, 1);
+    IrValue *operands[] = {ir_operand(quotient, 0), divisor, ir_emit_binary(&builder, IR_FDIV, one, divisor)};
+    call_routine(routines, IR_ROUTINE_DIVIDE_BY_STEADY, quotient, operands);
+}
+
+static void lower_special_divisions(Routines *routines) {
+    IrFunction *function = routines->lowering->function;
+    Arena scratch = {0};
+    IrValueList quotients = {0};
+    IR_EACH_BLOCK (block, function) {
+        IR_EACH_VALUE (value, block) {
+            if (value->op == IR_FDIV && !lower_inverse_root(routines, value)) VEC_PUSH(&scratch, quotients, value);
+        }
+    }
+    if (quotients.count) {
+        IrLoopNest nest = ir_prepare_loops(function, &scratch);
+        VEC_EACH (quotient, quotients) lower_steady_division(routines, &nest.loops, *quotient);
+    }
+    ir_remove_dead_values(function); // the roots that only a division used
+    arena_free(&scratch);
+}
+
+static void lower_operation(Routines *routines, IrValue *value, IrRoutine kind, IrOp instruction) {
+    if (!call_routine(routines, kind, value, value->operands)) value->op = instruction;
+}
+
 void ir_lower_routines(IrLowering *lowering) {
-    bool is_exact = lowering->function->module->find_routine && !(lowering->kernel->flags & C2S_KERNEL_FAST_MATH);
-    Routine routines[IR_OP_COUNT][IR_TYPE_COUNT] = {0};
+    Routines routines = {.lowering = lowering};
+    lower_special_divisions(&routines);
     IR_EACH_BLOCK (block, lowering->function) {
         IR_EACH_VALUE (value, block) {
-            if (value->op != IR_FDIV && value->op != IR_FSQRT && value->op != IR_FMA) continue;
-            IrFunction *routine = is_exact ? find_copy(lowering, &routines[value->op][value->type], value) : NULL;
-            if (routine) {
-                IrBuilder builder = ir_build_before(value);
-                ir_replace_value(value, ir_emit_call(&builder, routine, value->operands));
-            } else {
-                value->op = value->op == IR_FDIV ? IR_HW_DIV : value->op == IR_FSQRT ? IR_HW_SQRT : IR_HW_FMA;
+            if (value->op == IR_FDIV) {
+                lower_operation(&routines, value, IR_ROUTINE_DIVIDE, IR_HW_DIV);
+            } else if (value->op == IR_FMA) {
+                lower_operation(&routines, value, IR_ROUTINE_FMA, IR_HW_FMA);
+            } else if (value->op == IR_FSQRT) {
+                bool is_cheap = value->type == IR_F32 && is_coarse(ir_operand(value, 0));
+                lower_operation(&routines, value, is_cheap ? IR_ROUTINE_SQRT_OF_COARSE : IR_ROUTINE_SQRT, IR_HW_SQRT);
             }
         }
     }

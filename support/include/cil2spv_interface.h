@@ -207,7 +207,10 @@ typedef enum c2s_trait {
     C2S_TRAIT_EXACT_SQRT64,
     C2S_TRAIT_FUSED_FMA32, // Fma rounds once
     C2S_TRAIT_FUSED_FMA64,
-    C2S_TRAIT_LAVAPIPE, // miscompiles some valid code, which modules then avoid
+    C2S_TRAIT_LAVAPIPE,       // miscompiles some valid code, which modules then avoid
+    C2S_TRAIT_FLUSHING_FMA32, // Fma flushes the subnormals that other arithmetic keeps
+    // One Newton step takes InverseSqrt to the rounded root. It and Log2 give IEEE 754's infinities, zeros and NaN.
+    C2S_TRAIT_FINE_ESTIMATES32,
     C2S_TRAIT_COUNT
 } c2s_trait;
 
@@ -229,6 +232,7 @@ typedef enum c2s_kernel_flag {
     C2S_KERNEL_FAST_MATH = 1,
     C2S_KERNEL_UNCHECKED = 2,
     C2S_KERNEL_WHOLE_GROUPS = 4, // each extent must be a multiple of the group's size
+    C2S_KERNEL_LOOSE_GROUPS = 8, // groups mean nothing to the kernel, so a small device may halve them on axis 0
 } c2s_kernel_flag;
 
 typedef struct c2s_interface {

@@ -125,9 +125,9 @@ Test(arithmetic, floats) {
 }
 
 // Not a division at all, so that its use shows.
-static const IrFunction *find_routine(void *context, IrOp op, IrType type) {
+static const IrFunction *find_routine(void *context, IrRoutine routine, IrType type) {
     const char *error = NULL;
-    if (op != IR_FDIV || type != IR_F32) return NULL;
+    if (routine != IR_ROUTINE_DIVIDE || type != IR_F32) return NULL;
     return ir_parse_text(
         context,
         "pure function \"divide\"(f32, f32) f32 {\n entry:\n %less = flt bool param.f32:0, param.f32:1\n"

@@ -1,25 +1,22 @@
+using System.Numerics;
+
 namespace Cil2Spv.Device;
 
 /// <summary>
 /// The operations that IEEE 754 defines exactly and Vulkan does not. The compiler calls these for <c>/</c>,
-/// <c>Sqrt</c>, <c>FusedMultiplyAdd</c> and <c>%</c>, so the first three have no checks, tables or loops.
-/// Each takes the device's instruction where the driver is known to be exact, else a short corrected estimate for
-/// ordinary operands, else <see cref="SoftFloat"/>. No path computes with a subnormal, which a driver may flush.
+/// <c>Sqrt</c>, <c>FusedMultiplyAdd</c> and <c>%</c>, so all but the last have no checks, tables or loops.
+/// Each takes the device's instruction where the driver is known to be exact, else a short corrected estimate, else
+/// <see cref="SoftFloat"/>. No subnormal goes into an estimate or a multiply-add that may flush it.
 /// </summary>
 internal static class Exact
 {
-    private const uint SingleSign = 0x8000_0000;
-    private const uint SingleInfinity = 0x7F80_0000;
-    private const uint TwoToMinus60 = (127 - 60) << 23;
-    private const uint TwoTo60 = (127 + 60) << 23;
-
     public static float Divide(float a, float b)
     {
         if (Hardware.Has(Trait.ExactDivide32))
         {
             return Hardware.Divide(a, b);
         }
-        if (Hardware.Has(Trait.FusedFma32) && IsModerate(a) & IsModerate(b) & !IsJustBelowPowerOfTwo(b))
+        if (Hardware.Has(Trait.FusedFma32) && AreModerate(a, b) & !IsJustBelowPowerOfTwo(b))
         {
             return CorrectedQuotient(a, b);
         }
@@ -30,34 +27,32 @@ internal static class Exact
         ? Hardware.Divide(a, b)
         : SoftFloat.Divide(Unpacked.From(a), Unpacked.From(b)).ToDouble();
 
-    public static float Sqrt(float x)
-    {
-        if (Hardware.Has(Trait.ExactSqrt32))
-        {
-            return Hardware.Sqrt(x);
-        }
-        if (!Hardware.Has(Trait.FusedFma32))
-        {
-            return SoftFloat.Sqrt(Unpacked.From(x)).ToSingle();
-        }
-        uint bits = BitConverter.SingleToUInt32Bits(x);
-        if (bits - TwoToMinus60 < SingleInfinity - TwoToMinus60)
-        {
-            return CorrectedRoot(x);
-        }
-        // Times 2^128. A subnormal's bits count units of 2^-149.
-        float scaled =
-            bits < 1u << 23 ? (int)bits * (1f / (1 << 21)) : BitConverter.UInt32BitsToSingle(bits + (128u << 23));
-        float special = bits > SingleSign ? float.NaN : x;
-        return bits - 1 < TwoToMinus60 ? CorrectedRoot(scaled) * (1f / (1L << 32) / (1L << 32)) : special;
-    }
+    /// <summary>For a divisor that serves so many divisions that its reciprocal is at hand.</summary>
+    public static float DivideBySteady(float a, float b, float reciprocal) =>
+        Hardware.Has(Trait.FusedFma32) & AreModerate(a, b) ? Quotient(a, b, reciprocal) : Divide(a, b);
+
+    public static double DivideBySteady(double a, double b, double reciprocal) =>
+        Hardware.Has(Trait.FusedFma64) & AreModerate(a, b) ? Quotient(a, b, reciprocal) : Divide(a, b);
+
+    public static float Sqrt(float x) => Root(x, mayBeTiny: true);
+
+    public static float SqrtOfCoarse(float x) => Root(x, mayBeTiny: false);
+
+    public static float InverseSqrt(float x) => InverseRoot(x, mayBeTiny: true);
+
+    public static float InverseSqrtOfCoarse(float x) => InverseRoot(x, mayBeTiny: false);
 
     public static double Sqrt(double x) =>
         Hardware.Has(Trait.ExactSqrt64) ? Hardware.Sqrt(x) : SoftFloat.Sqrt(Unpacked.From(x)).ToDouble();
 
-    public static float FusedMultiplyAdd(float a, float b, float c) => Hardware.Has(Trait.FusedFma32)
-        ? Hardware.MultiplyAdd(a, b, c)
-        : SoftFloat.MultiplyAdd(Unpacked.From(a), Unpacked.From(b), Unpacked.From(c)).ToSingle();
+    public static float FusedMultiplyAdd(float a, float b, float c)
+    {
+        // Then both terms are multiples of the least normal float, and so is their sum.
+        bool isNormal = IsZeroOrAbove(a, -40) & IsZeroOrAbove(b, -40) & IsZeroOrAbove(c, -103);
+        return Hardware.Has(Trait.FusedFma32) & (isNormal | !Hardware.Has(Trait.FlushingFma32))
+            ? Hardware.MultiplyAdd(a, b, c)
+            : SoftFloat.MultiplyAdd(Unpacked.From(a), Unpacked.From(b), Unpacked.From(c)).ToSingle();
+    }
 
     public static double FusedMultiplyAdd(double a, double b, double c) => Hardware.Has(Trait.FusedFma64)
         ? Hardware.MultiplyAdd(a, b, c)
@@ -66,7 +61,7 @@ internal static class Exact
     public static float Remainder(float a, float b)
     {
         float dividend = MathF.Abs(a), divisor = MathF.Abs(b);
-        if (Hardware.Has(Trait.FusedFma32) && IsModerate(a) & IsModerate(b) & dividend < divisor * (1 << 20))
+        if (Hardware.Has(Trait.FusedFma32) && AreModerate(a, b) & dividend < divisor * (1 << 20))
         {
             // The rounded estimate is within 1 of the quotient, so what is left is exact and smaller than the divisor.
             float left = Hardware.MultiplyAdd(-MathF.Round(Hardware.Divide(dividend, divisor)), divisor, dividend);
@@ -87,8 +82,29 @@ internal static class Exact
         return SoftFloat.Remainder(Unpacked.From(a), Unpacked.From(b)).ToDouble();
     }
 
-    private static bool IsModerate(float x) =>
-        (BitConverter.SingleToUInt32Bits(x) & ~SingleSign) - TwoToMinus60 < TwoTo60 - TwoToMinus60;
+    private static float Root(float x, bool mayBeTiny) =>
+        Hardware.Has(Trait.ExactSqrt32) ? Hardware.Sqrt(x)
+        : Hardware.Has(Trait.FusedFma32) ? new Roots(x, mayBeTiny).Root
+        : SoftFloat.Sqrt(Unpacked.From(x)).ToSingle();
+
+    private static float InverseRoot(float x, bool mayBeTiny) =>
+        Hardware.Has(Trait.FusedFma32) & !Hardware.Has(Trait.ExactSqrt32)
+            ? new Roots(x, mayBeTiny).InverseRoot
+            : Divide(1, Root(x, mayBeTiny));
+
+    // Both are from 2^-60 to 2^60 (double: 2^508), so their quotient and its residual are normal. The tests for b fold
+    // or leave a loop. Doubling the bits drops the sign.
+    private static bool AreModerate<T>(T a, T b)
+        where T : IBinaryFloatingPointIeee754<T>
+    {
+        uint reach = (uint)((Real<T>.MaxExponent / 2) - 3) << (Real<T>.ExponentShift + 1);
+        uint least = ((uint)((Real<T>)1).Top * 2) - reach;
+        uint span = ((uint)new Real<T>(b).Top * 2) - least < 2 * reach ? 2 * reach : 0;
+        return ((uint)new Real<T>(a).Top * 2) - least < span;
+    }
+
+    private static bool IsZeroOrAbove(float x, int exponent) =>
+        (BitConverter.SingleToUInt32Bits(x) * 2) - 1 >= ((uint)(127 + exponent) << 24) - 1;
 
     private static bool IsJustBelowPowerOfTwo(float x) => (~BitConverter.SingleToUInt32Bits(x) & 0x7F_FFC0) == 0;
 
@@ -105,14 +121,12 @@ internal static class Exact
         return Hardware.MultiplyAdd(Hardware.MultiplyAdd(-b, quotient, a), reciprocal, quotient);
     }
 
-    // This Newton step overshoots by at most a third of the least distance from a root to a tie, so it gives the
-    // rounded root or the float below. Tuckerman's test tells which: x > root * next exactly when next is nearer.
-    private static float CorrectedRoot(float x)
+    // One correction is enough with the rounded reciprocal (Brisebarre, Muller and Raina, "Accelerating correctly
+    // rounded floating-point division when the divisor is known in advance", 2004).
+    private static T Quotient<T>(T a, T b, T reciprocal)
+        where T : IBinaryFloatingPointIeee754<T>
     {
-        float inverse = Hardware.InverseSqrt(x);
-        float root = x * inverse;
-        root = Hardware.MultiplyAdd(Hardware.MultiplyAdd(-root, root, x), 0.5f * inverse, root);
-        float next = BitConverter.UInt32BitsToSingle(BitConverter.SingleToUInt32Bits(root) + 1);
-        return Hardware.MultiplyAdd(root, next, -x) < 0 ? next : root;
+        Real<T> estimate = new(a * reciprocal), left = Real<T>.MultiplyAdd(new(-b), estimate, new(a));
+        return Real<T>.MultiplyAdd(left, new(reciprocal), estimate).Value;
     }
 }

@@ -11,4 +11,6 @@ internal enum Trait
     FusedFma32,
     FusedFma64,
     Lavapipe,
+    FlushingFma32,
+    FineEstimates32,
 }

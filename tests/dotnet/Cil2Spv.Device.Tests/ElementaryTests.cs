@@ -62,6 +62,7 @@ public class ElementaryTests(ITestOutputHelper output)
         }
         Assert.Equal([1, 1, 1], [MathStandIns.Exp(0), MathStandIns.Cos(0), MathStandIns.Cosh(0)]);
         Assert.Equal([1, Math.E], [MathStandIns.Log(Math.E), MathStandIns.Exp(1)]);
+        Assert.Equal([1, MathF.E], [MathFStandIns.Exp(0), MathFStandIns.Exp(1)]);
         Assert.Equal([Math.PI, Math.PI, Math.PI],
             [MathStandIns.Acos(-1), 2 * MathStandIns.Asin(1), 4 * MathStandIns.Atan(1)]);
         Assert.Equal([MathF.PI, MathF.PI / 4], [MathFStandIns.Atan2(0, -1), MathFStandIns.Atan2(3, 3)]);

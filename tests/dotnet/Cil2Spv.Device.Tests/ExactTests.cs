@@ -38,17 +38,20 @@ public class ExactTests
     }
 
     [Theory]
-    [InlineData(-1)]
-    [InlineData(-0.4)]
-    [InlineData(0.4)]
-    [InlineData(1)]
-    [InlineData(0)]
-    public void CorrectedRootOfEverySignificand(double error)
+    [InlineData(Driver.Fused, -1)]
+    [InlineData(Driver.Fused, -0.5)]
+    [InlineData(Driver.Fused, 0)]
+    [InlineData(Driver.Fused, 0.5)]
+    [InlineData(Driver.Fused, 1)]
+    [InlineData(Driver.Flushing, 0)]
+    public void RootsOfEverySignificand(Driver driver, double error)
     {
-        Hardware.Simulate(Driver.Fused, error);
+        Hardware.Simulate(driver, error);
         for (float x = 1; x < 4; x = MathF.BitIncrement(x))
         {
-            Same(MathF.Sqrt(x), Exact.Sqrt(x), "Sqrt", x);
+            var roots = new Roots(x, mayBeTiny: false);
+            Same(MathF.Sqrt(x), roots.Root, "Sqrt", x);
+            Same(1 / MathF.Sqrt(x), roots.InverseRoot, "InverseSqrt", x);
         }
     }
 
@@ -70,6 +73,7 @@ public class ExactTests
                     foreach (float a in (ReadOnlySpan<float>)[dividend, divisor - dividend, divisor + dividend])
                     {
                         Same(a / divisor, Exact.Divide(a, divisor), "Divide", a, divisor);
+                        Same(a / divisor, Exact.DivideBySteady(a, divisor, 1f / divisor), "DivideBySteady", a, divisor);
                         Same(a / (2f * divisor), Exact.Divide(a, 2f * divisor), "Divide", a, 2f * divisor);
                     }
                 }
@@ -80,14 +84,20 @@ public class ExactTests
     private static void CheckAll(float a, float b, float c)
     {
         Same(a / b, Exact.Divide(a, b), "Divide", a, b);
+        Same(a / b, Exact.DivideBySteady(a, b, 1 / b), "DivideBySteady", a, b);
         Same(a % b, Exact.Remainder(a, b), "Remainder", a, b);
         Same(MathF.Sqrt(a), Exact.Sqrt(a), "Sqrt", a);
+        Same(1 / MathF.Sqrt(a), Exact.InverseSqrt(a), "InverseSqrt", a);
+        float coarse = a + (1f / (1L << 39));
+        Same(MathF.Sqrt(coarse), Exact.SqrtOfCoarse(coarse), "SqrtOfCoarse", coarse);
+        Same(1 / MathF.Sqrt(coarse), Exact.InverseSqrtOfCoarse(coarse), "InverseSqrtOfCoarse", coarse);
         Same(MathF.FusedMultiplyAdd(a, b, c), Exact.FusedMultiplyAdd(a, b, c), "FusedMultiplyAdd", a, b, c);
     }
 
     private static void CheckAll(double a, double b, double c)
     {
         Same(a / b, Exact.Divide(a, b), "Divide", a, b);
+        Same(a / b, Exact.DivideBySteady(a, b, 1 / b), "DivideBySteady", a, b);
         Same(a % b, Exact.Remainder(a, b), "Remainder", a, b);
         Same(Math.Sqrt(a), Exact.Sqrt(a), "Sqrt", a);
         Same(Math.FusedMultiplyAdd(a, b, c), Exact.FusedMultiplyAdd(a, b, c), "FusedMultiplyAdd", a, b, c);

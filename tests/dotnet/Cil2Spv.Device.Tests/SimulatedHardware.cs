@@ -3,7 +3,7 @@ namespace Cil2Spv.Device;
 /// <summary>The drivers that tests run over. Their estimates are as far off as Vulkan allows.</summary>
 public enum Driver
 {
-    /// <summary>Has every trait.</summary>
+    /// <summary>Divides, takes roots and fuses exactly.</summary>
     Exact,
 
     /// <summary>Fuses multiply-add, and has no other trait.</summary>
@@ -11,11 +11,16 @@ public enum Driver
 
     /// <summary>Has no trait, and computes double estimates in single precision.</summary>
     Plain,
+
+    /// <summary>Like NVIDIA's: its estimates are fine, but they and its float multiply-add flush subnormals.</summary>
+    Flushing,
 }
 
 /// <summary>Stands in for the device's instructions on the calling thread.</summary>
 internal static class Hardware
 {
+    private const float Undefined = 7;
+
     [ThreadStatic]
     private static Driver driver;
 
@@ -33,8 +38,13 @@ internal static class Hardware
     public static void Simulate(Driver kind, double share = 0, bool fast = false) =>
         (driver, error, fastMath) = (kind, share, fast);
 
-    public static bool Has(Trait trait) =>
-        driver == Driver.Exact || (driver == Driver.Fused && trait is Trait.FusedFma32 or Trait.FusedFma64);
+    public static bool Has(Trait trait) => trait switch
+    {
+        Trait.FusedFma32 or Trait.FusedFma64 => driver != Driver.Plain,
+        Trait.FlushingFma32 or Trait.FineEstimates32 => driver == Driver.Flushing,
+        Trait.ExactSqrt32 => driver == Driver.Exact,
+        _ => driver is Driver.Exact or Driver.Flushing,
+    };
 
     public static float Divide(float a, float b) => Has(Trait.ExactDivide32) ? a / b : Estimate((double)a / b, 2.5);
 
@@ -44,23 +54,26 @@ internal static class Hardware
 
     public static double Sqrt(double x) => Has(Trait.ExactSqrt64) ? Math.Sqrt(x) : Estimate(Math.Sqrt(x), 4);
 
-    public static float InverseSqrt(float x) => Estimate(1 / Math.Sqrt(x), 2);
+    public static float InverseSqrt(float x) =>
+        Has(Trait.FineEstimates32) ? (float)(1 / Math.Sqrt(Flush(x))) : x > 0 ? Estimate(1 / Math.Sqrt(x), 2) : Undefined;
 
     public static double InverseSqrt(double x) => Estimate(1 / Math.Sqrt(x), 2);
 
     public static float MultiplyAdd(float a, float b, float c) =>
-        Has(Trait.FusedFma32) ? MathF.FusedMultiplyAdd(a, b, c) : (a * b) + c;
+        Has(Trait.FusedFma32) ? Flush(MathF.FusedMultiplyAdd(Flush(a), Flush(b), Flush(c))) : (a * b) + c;
 
     public static double MultiplyAdd(double a, double b, double c) =>
         Has(Trait.FusedFma64) ? Math.FusedMultiplyAdd(a, b, c) : (a * b) + c;
 
     public static float Exp2(float x) => float.Exp2(x);
 
-    public static float Log2(float x) => MathF.Log2(x);
+    public static float Log2(float x) => MathF.Log2(Flush(x));
 
     public static float Sin(float x) => MathF.Sin(x);
 
     public static float Cos(float x) => MathF.Cos(x);
+
+    private static float Flush(float x) => Has(Trait.FlushingFma32) && float.IsSubnormal(x) ? x * 0 : x;
 
     private static float Estimate(double truth, double allowedUlps)
     {

@@ -13,14 +13,41 @@ public class ExactTests
     [Fact] public void Singles() => Check<float>();
     [Fact] public void Doubles() => Check<double>();
 
+    // A driver's traits vouch for its estimates, whose errors repeat with every fourfold.
+    [Fact]
+    public void RootsOfEverySignificand()
+    {
+        const int One = 127 << 23, Significands = 1 << 24;
+        float[] roots = new float[Significands], inverses = new float[Significands];
+        TestDevice.For(0, Significands, i => roots[i] = MathF.Sqrt(BitConverter.Int32BitsToSingle(One + i)));
+        TestDevice.For(0, Significands, i => inverses[i] = 1 / MathF.Sqrt(BitConverter.Int32BitsToSingle(One + i)));
+        Assert.DoesNotContain(Enumerable.Range(0, Significands), i =>
+            roots[i] != MathF.Sqrt(BitConverter.Int32BitsToSingle(One + i)) || inverses[i] != 1 / roots[i]);
+    }
+
+    [Fact]
+    public void LongsRoundTwiceThroughDouble() => Agree(i => Reals((float)(double)((1L << 60) + (1L << 36) + i - 9)));
+
     private static T Apply<T>(int i, T[] x)
-        where T : IFloatingPointIeee754<T> => (i % 4) switch
+        where T : IFloatingPointIeee754<T> => (i % 8) switch
         {
             0 => x[i] / x[i + 1],
             1 => x[i] % x[i + 1],
             2 => T.Sqrt(x[i]),
+            3 => T.One / T.Sqrt(x[i]),
+            4 => T.One / T.Sqrt(x[i] + T.One),
+            5 => x[i] / T.CreateChecked(-255),
+            6 => DivideRepeatedly(x[i], x[i + 1], 1 + (i / 8 % 2)),
             _ => T.FusedMultiplyAdd(x[i], x[i + 1], x[i + 2]),
         };
+
+    // The divisor's reciprocal is computed before the loop.
+    private static T DivideRepeatedly<T>(T dividend, T divisor, int count)
+        where T : IFloatingPointIeee754<T>
+    {
+        for (int k = 0; k < count; k++) dividend /= divisor;
+        return dividend;
+    }
 
     private static void Check<T>()
         where T : unmanaged, IFloatingPointIeee754<T>

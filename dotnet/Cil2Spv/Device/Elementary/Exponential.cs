@@ -38,12 +38,22 @@ internal readonly struct Exponential<T>
         }
     }
 
-    // Exact wherever e^x is representable.
-    private Real<T> Result => Scale(Significand.Rounded);
+    public static Real<T> Exp(Real<T> x)
+    {
+        // Plain Horner is shorter and within about 1 ULP, but in double it can miss e itself.
+        var reduced = new Exponential<T>(x);
+        Real<T> r = Real<T>.MultiplyAdd(reduced.realExponent, -Wide<T>.ShortLn2.Low, reduced.Rest.High);
+        return reduced.Scale(typeof(T) == typeof(float)
+            ? Real<T>.MultiplyAdd(Real<T>.MultiplyAdd(Polynomials<T>.Exp(r), r, 1), r, 1)
+            : reduced.Significand.Rounded);
+    }
 
-    public static Real<T> Exp(Real<T> x) => new Exponential<T>(x).Result;
-
-    public static Real<T> Exp(Wide<T> x) => new Exponential<T>(x).Result;
+    /// <summary>Exact wherever e^x is representable.</summary>
+    public static Real<T> Exp(Wide<T> x)
+    {
+        var reduced = new Exponential<T>(x);
+        return reduced.Scale(reduced.Significand.Rounded);
+    }
 
     /// <summary>e^x - 1, which as on the CLR is +0 for either zero.</summary>
     public static Real<T> ExpM1(Wide<T> x)
@@ -55,15 +65,12 @@ internal readonly struct Exponential<T>
     }
 
     /// <summary>The value times 2^(k + extra), with overflow and underflow as IEEE 754 has them.</summary>
+    /// <remarks>The value must be NaN if x is.</remarks>
     public Real<T> Scale(Real<T> value, int extra = 0)
     {
-        int exponent = Exponent + extra;
-        if (realExponent.Abs < Real<T>.MaxExponent - 2)
-        {
-            return value * Real<T>.PowerOfTwo(exponent);
-        }
+        int exponent = Exponent + extra, limit = Real<T>.MaxExponent + 64;
         Real<T> scaled = value * Real<T>.PowerOfTwo(exponent >> 1) * Real<T>.PowerOfTwo(exponent - (exponent >> 1));
-        Real<T> limit = realExponent < 0 ? 0 : realExponent + Real<T>.Infinity;
-        return realExponent.Abs < Real<T>.MaxExponent + 64 ? scaled : limit;
+        scaled = realExponent < -limit ? 0 : scaled;
+        return realExponent > limit ? Real<T>.Infinity : scaled;
     }
 }

@@ -80,20 +80,23 @@ internal readonly struct Logarithm<T>
     // Gives 1 + f.
     private static Real<T> Split(Real<T> x, out int exponent)
     {
-        bool subnormal = x.Top < 1 << Real<T>.ExponentShift;
-        x = subnormal ? x * Real<T>.PowerOfTwo(Real<T>.Precision) : x;
-        int steps = (x.Top - ((Real<T>)0.70710677f).Top) >> Real<T>.ExponentShift;
-        exponent = subnormal ? steps - Real<T>.Precision : steps;
-        return x.WithExponentPlus(-steps);
+        Real<T> normal = Normalize(x);
+        int steps = (normal.Top - ((Real<T>)0.70710677f).Top) >> Real<T>.ExponentShift;
+        exponent = IsBelowNormal(x) ? steps - Real<T>.Precision : steps;
+        return normal.WithExponentPlus(-steps);
     }
+
+    private static bool IsBelowNormal(Real<T> x) => x.Top < 1 << Real<T>.ExponentShift;
+
+    private static Real<T> Normalize(Real<T> x) => IsBelowNormal(x) ? x * Real<T>.PowerOfTwo(Real<T>.Precision) : x;
 
     private static Real<T> OrSpecial(Real<T> x, Real<T> logarithm)
     {
-        if (x > 0 & x < Real<T>.Infinity)
-        {
-            return logarithm;
-        }
-        return x.Is(0) ? -Real<T>.Infinity : x < 0 ? Real<T>.NaN : x;
+        x = Normalize(x);
+        Real<T> special = typeof(T) == typeof(float) && Hardware.Has(Trait.FineEstimates32)
+            ? Hardware.Log2(x.Narrow)
+            : x.Is(0) ? -Real<T>.Infinity : x < 0 ? Real<T>.NaN : x;
+        return x.IsPositiveNormal ? logarithm : special;
     }
 
     // e log(2) + (f + tail) logOfE, given the exact part of the first term and what is too small to need care.
