@@ -12,7 +12,8 @@ typedef struct LaunchPass {
 } LaunchPass;
 
 static void choose_group_size(IrLowering *lowering) {
-    const IrKernel *kernel = lowering->kernel;
+    IrKernel *kernel = lowering->kernel;
+    if (!kernel->group_size[0] && !(kernel->flags & C2S_KERNEL_WHOLE_GROUPS)) kernel->flags |= C2S_KERNEL_LOOSE_GROUPS;
     // A row of a group is as wide as a subgroup on most devices, so that its accesses fall on neighbouring addresses.
     uint32_t width = kernel->rank > 1 ? ROW_WIDTH : IR_DEFAULT_GROUP_SIZE;
     const uint32_t defaults[3] = {width, IR_DEFAULT_GROUP_SIZE / width, 1};

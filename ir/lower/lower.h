@@ -9,7 +9,7 @@ enum {
     IR_MAX_LOCAL_ROOTS = 0x3fff,    // what the root bits of a pointer can tell apart
     IR_ROOT_SHIFT = 48,             // where those bits start
     IR_TAG_SHIFT = 32,              // where the tag starts
-    IR_DEFAULT_GROUP_SIZE = 128,    // what every Vulkan device offers
+    IR_DEFAULT_GROUP_SIZE = 256,    // with fewer, a large GPU cannot start groups as fast as short ones end
 };
 
 // The imm of a device_load, device_store or device_atomic.
