@@ -17,7 +17,7 @@ enum {
 static const c2s_variant *describe_variant(const IrLowering *lowering) {
     c2s_variant *variant = ARENA_NEW(lowering->arena, c2s_variant);
     variant->entry_point = SPIRV_ENTRY_POINT;
-    memcpy(variant->group_size, lowering->group_size, sizeof variant->group_size);
+    spirv_find_local_size(lowering, variant->group_size);
     memcpy(variant->items_per_group, lowering->group_size, sizeof variant->items_per_group);
     return variant;
 }
@@ -31,6 +31,13 @@ static const c2s_need *describe_needs(const SpirvWriter *writer) {
         needs[index] = need->file ? *need : (c2s_need){whole.file, whole.line, need->feature};
     }
     return needs;
+}
+
+// Each array is counted to a multiple of 8 bytes, for the padding that a driver may put between them.
+static uint32_t measure_shared_memory(const IrLowering *lowering) {
+    uint32_t size = 0;
+    VEC_EACH (array, lowering->shared_arrays) size += array->size ? (array->size + 7) / 8 * 8 : 8;
+    return size;
 }
 
 static const c2s_interface *describe_kernel(const SpirvWriter *writer) {
@@ -67,6 +74,7 @@ static const c2s_interface *describe_kernel(const SpirvWriter *writer) {
         .flags = kernel->flags,
         .rank = kernel->rank,
         .index_sizes = {kernel->index_sizes[0], kernel->index_sizes[1], kernel->index_sizes[2]},
+        .shared_size = measure_shared_memory(lowering),
         .block_size = lowering->block_size,
         .push_size = lowering->push_size,
     };

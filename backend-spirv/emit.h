@@ -13,7 +13,20 @@ uint32_t spirv_emit_arithmetic(SpirvWriter *writer, const IrValue *value, const 
 
 // Declares the work item's arrays, at the start of the kernel's function.
 void spirv_emit_local_arrays(SpirvWriter *writer);
-// An `invocation` or a `push`.
+// An `invocation`, a `place` or a `push`.
 uint32_t spirv_emit_input(SpirvWriter *writer, const IrValue *value);
+// An atomic on an integer of `type`; `operands` starts with the IR's address or index, which `pointer` stands for.
+uint32_t spirv_emit_atomic(SpirvWriter *writer, IrAtomic atomic, SpvScope scope, uint32_t type, uint32_t pointer,
+                           const uint32_t *operands);
 // A load, store or atomic.
 uint32_t spirv_emit_access(SpirvWriter *writer, const IrValue *value, const uint32_t *operands);
+
+// ---- emit_groups.c
+
+// The size of a group in invocations, by axis.
+void spirv_find_local_size(const IrLowering *lowering, uint32_t size[3]);
+// An `invocation` or a `place`.
+uint32_t spirv_emit_position(SpirvWriter *writer, const IrValue *value);
+bool spirv_is_cooperation(const IrValue *value);
+// A barrier, a fence, an `across`, or an access to shared memory.
+uint32_t spirv_emit_cooperation(SpirvWriter *writer, const IrValue *value, const uint32_t *operands);

@@ -43,7 +43,8 @@ static void read_inputs(const FunctionWriter *state) {
         IR_EACH_VALUE (value, block) {
             for (uint32_t index = 0; index < value->operand_count; index++) {
                 const IrValue *operand = ir_operand(value, index);
-                if ((operand->op != IR_PUSH && operand->op != IR_INVOCATION) || state->ids[operand->id]) continue;
+                bool is_input = operand->op == IR_PUSH || operand->op == IR_INVOCATION || operand->op == IR_PLACE;
+                if (!is_input || state->ids[operand->id]) continue;
                 state->ids[operand->id] = spirv_emit_input(state->writer, operand);
             }
         }
@@ -110,6 +111,7 @@ static uint32_t emit_value(FunctionWriter *state, const IrValue *value) {
         return spirv_compute(writer, SpvOpFunctionCall, spirv_type(writer, value->type), operands->items,
                              operands->count);
     }
+    if (spirv_is_cooperation(value)) return spirv_emit_cooperation(writer, value, operands->items);
     if (ir_has_property(value, IR_READS | IR_WRITES)) return spirv_emit_access(writer, value, operands->items);
     if (!ir_has_property(value, IR_ENDS_BLOCK)) return spirv_emit_arithmetic(writer, value, operands->items);
     emit_terminator(state, value, operands->items);

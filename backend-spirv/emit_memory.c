@@ -19,11 +19,10 @@ static uint32_t point_to_member(SpirvWriter *writer, SpvStorageClass storage, ui
 }
 
 uint32_t spirv_emit_input(SpirvWriter *writer, const IrValue *value) {
-    bool is_push = value->op == IR_PUSH;
+    if (value->op != IR_PUSH) return spirv_emit_position(writer, value);
     uint32_t type = spirv_type(writer, value->type);
-    uint32_t index = spirv_constant(writer, IR_I32, is_push ? writer->push_members[value->imm / 4] : value->imm);
-    uint32_t member = is_push ? point_to_member(writer, SpvStorageClassPushConstant, type, writer->push_block, index)
-                              : point_to_member(writer, SpvStorageClassInput, type, writer->invocation, index);
+    uint32_t index = spirv_constant(writer, IR_I32, writer->push_members[value->imm / 4]);
+    uint32_t member = point_to_member(writer, SpvStorageClassPushConstant, type, writer->push_block, index);
     return SPIRV_COMPUTE(writer, SpvOpLoad, type, member);
 }
 
@@ -36,30 +35,52 @@ static uint32_t emit_local(SpirvWriter *writer, const IrValue *value, const uint
     return 0;
 }
 
-static uint32_t emit_atomic(SpirvWriter *writer, IrDeviceAccess access, uint32_t type, uint32_t pointer,
-                            const uint32_t *operands) {
+uint32_t spirv_emit_atomic(SpirvWriter *writer, IrAtomic atomic, SpvScope scope, uint32_t type, uint32_t pointer,
+                           const uint32_t *operands) {
     static const SpvOp opcodes[] = {
         [IR_ATOMIC_EXCHANGE] = SpvOpAtomicExchange, [IR_ATOMIC_ADD] = SpvOpAtomicIAdd,
         [IR_ATOMIC_AND] = SpvOpAtomicAnd,           [IR_ATOMIC_OR] = SpvOpAtomicOr,
         [IR_ATOMIC_UMIN] = SpvOpAtomicUMin,         [IR_ATOMIC_UMAX] = SpvOpAtomicUMax,
         [IR_ATOMIC_SMIN] = SpvOpAtomicSMin,         [IR_ATOMIC_SMAX] = SpvOpAtomicSMax,
+        [IR_ATOMIC_FADD] = SpvOpAtomicFAddEXT,
     };
-    if (access.size == 8) spirv_need(writer, C2S_FEATURE_ATOMICS64);
-    uint32_t memory = SpvMemorySemanticsUniformMemoryMask;
-    uint32_t scope = spirv_constant(writer, IR_I32, SpvScopeDevice);
-    uint32_t reading = spirv_constant(writer, IR_I32, access.is_ordered ? memory | SpvMemorySemanticsAcquireMask : 0);
-    if (access.atomic == IR_ATOMIC_LOAD) return SPIRV_COMPUTE(writer, SpvOpAtomicLoad, type, pointer, scope, reading);
-    uint32_t both =
-        spirv_constant(writer, IR_I32, access.is_ordered ? memory | SpvMemorySemanticsAcquireReleaseMask : 0);
-    if (access.atomic == IR_ATOMIC_COMPARE_EXCHANGE) {
-        return SPIRV_COMPUTE(writer, SpvOpAtomicCompareExchange, type, pointer, scope, both, reading, operands[1],
-                             operands[2]);
+    uint32_t reach = spirv_constant(writer, IR_I32, scope), relaxed = spirv_constant(writer, IR_I32, 0);
+    if (atomic == IR_ATOMIC_LOAD) {
+        // Under Vulkan's memory model, only a volatile load is sure to stay in a loop that waits on it.
+        bool is_volatile = writer->lowering->orders_device_memory;
+        uint32_t semantics = spirv_constant(writer, IR_I32, is_volatile ? SpvMemorySemanticsVolatileMask : 0);
+        return SPIRV_COMPUTE(writer, SpvOpAtomicLoad, type, pointer, reach, semantics);
     }
-    return SPIRV_COMPUTE(writer, opcodes[access.atomic], type, pointer, scope, both, operands[1]);
+    if (atomic == IR_ATOMIC_COMPARE_EXCHANGE)
+        return SPIRV_COMPUTE(writer, SpvOpAtomicCompareExchange, type, pointer, reach, relaxed, relaxed, operands[1],
+                             operands[2]);
+    return SPIRV_COMPUTE(writer, opcodes[atomic], type, pointer, reach, relaxed, operands[1]);
+}
+
+static uint32_t emit_device_atomic(SpirvWriter *writer, const IrValue *value, const uint32_t *operands) {
+    IrDeviceAccess access = {.imm = value->imm};
+    bool adds_floats = access.atomic == IR_ATOMIC_FADD;
+    IrType number = !adds_floats ? value->type : value->type == IR_I32 ? IR_F32 : IR_F64;
+    if (number == IR_I64) spirv_need(writer, C2S_FEATURE_ATOMICS64);
+    uint32_t type = spirv_type(writer, number);
+    uint32_t pointer_type = spirv_pointer_type(writer, SpvStorageClassPhysicalStorageBuffer, type);
+    uint32_t pointer = SPIRV_COMPUTE(writer, SpvOpConvertUToPtr, pointer_type, operands[0]);
+    SpvScope scope = writer->lowering->orders_device_memory ? SpvScopeQueueFamily : SpvScopeDevice;
+    if (access.atomic == IR_ATOMIC_EXCHANGE && access.is_unread) {
+        SPIRV_PUT(writer, SECTION_CODE, SpvOpAtomicStore, pointer, spirv_constant(writer, IR_I32, scope),
+                  spirv_constant(writer, IR_I32, 0), operands[1]);
+        return operands[1];
+    }
+    if (!adds_floats) return spirv_emit_atomic(writer, (IrAtomic)access.atomic, scope, type, pointer, operands);
+    writer->adds_floats[number] = true;
+    const uint32_t reals[] = {operands[0], SPIRV_COMPUTE(writer, SpvOpBitcast, type, operands[1])};
+    uint32_t old = spirv_emit_atomic(writer, IR_ATOMIC_FADD, scope, type, pointer, reals);
+    return SPIRV_COMPUTE(writer, SpvOpBitcast, spirv_type(writer, value->type), old);
 }
 
 uint32_t spirv_emit_access(SpirvWriter *writer, const IrValue *value, const uint32_t *operands) {
     if (value->op == IR_LOCAL_LOAD || value->op == IR_LOCAL_STORE) return emit_local(writer, value, operands);
+    if (value->op == IR_DEVICE_ATOMIC) return emit_device_atomic(writer, value, operands);
 
     IrDeviceAccess access = {.imm = value->imm};
     bool is_narrow = access.size < 4;
@@ -67,9 +88,8 @@ uint32_t spirv_emit_access(SpirvWriter *writer, const IrValue *value, const uint
     uint32_t type = SPIRV_DECLARE_TYPE(writer, SpvOpTypeInt, 8U * access.size, 0);
     uint32_t pointer_type = spirv_pointer_type(writer, SpvStorageClassPhysicalStorageBuffer, type);
     uint32_t pointer = SPIRV_COMPUTE(writer, SpvOpConvertUToPtr, pointer_type, operands[0]);
-    if (value->op == IR_DEVICE_ATOMIC) return emit_atomic(writer, access, type, pointer, operands);
 
-    uint32_t mask = SpvMemoryAccessAlignedMask | (access.is_ordered ? SpvMemoryAccessVolatileMask : 0);
+    uint32_t mask = SpvMemoryAccessAlignedMask | (access.is_ordered ? SpvMemoryAccessNonPrivatePointerMask : 0);
     if (value->op == IR_DEVICE_LOAD) {
         uint32_t loaded = SPIRV_COMPUTE(writer, SpvOpLoad, type, pointer, mask, access.alignment);
         return is_narrow ? SPIRV_COMPUTE(writer, SpvOpUConvert, spirv_type(writer, IR_I32), loaded) : loaded;

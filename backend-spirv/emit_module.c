@@ -3,14 +3,6 @@
 
 enum { SPIRV_VERSION_1_5 = 0x00010500 };
 
-static void declare_invocation(SpirvWriter *writer) {
-    uint32_t vector = SPIRV_DECLARE_TYPE(writer, SpvOpTypeVector, spirv_type(writer, IR_I32), 3);
-    writer->invocation = spirv_global_variable(writer, SpvStorageClassInput, vector);
-    SPIRV_PUT(writer, SECTION_DECORATIONS, SpvOpDecorate, writer->invocation, SpvDecorationBuiltIn,
-              SpvBuiltInGlobalInvocationId);
-    spirv_name(writer, writer->invocation, "invocation");
-}
-
 // A member for each 8-byte argument, and for each word that holds smaller ones.
 static void declare_push_block(SpirvWriter *writer) {
     const IrLowering *lowering = writer->lowering;
@@ -40,11 +32,21 @@ static void declare_capabilities(SpirvWriter *writer) {
         [C2S_FEATURE_STORAGE8] = SpvCapabilityStorageBuffer8BitAccess,
         [C2S_FEATURE_STORAGE16] = SpvCapabilityStorageBuffer16BitAccess,
         [C2S_FEATURE_ATOMICS64] = SpvCapabilityInt64Atomics,
+        [C2S_FEATURE_SHARED_ATOMICS64] = SpvCapabilityInt64Atomics,
+        [C2S_FEATURE_SUBGROUPS] = SpvCapabilityGroupNonUniform,
+        [C2S_FEATURE_MEMORY_MODEL] = SpvCapabilityVulkanMemoryModel,
     };
     SPIRV_PUT(writer, SECTION_CAPABILITIES, SpvOpCapability, SpvCapabilityShader);
     SPIRV_PUT(writer, SECTION_CAPABILITIES, SpvOpCapability, SpvCapabilityInt64);
     SPIRV_PUT(writer, SECTION_CAPABILITIES, SpvOpCapability, SpvCapabilityPhysicalStorageBufferAddresses);
     VEC_EACH (need, writer->needs) SPIRV_PUT(writer, SECTION_CAPABILITIES, SpvOpCapability, for_feature[need->feature]);
+    for (SpvCapability kind = SpvCapabilityGroupNonUniformVote;
+         writer->lowering->uses_subgroups && kind <= SpvCapabilityGroupNonUniformShuffle; kind++)
+        SPIRV_PUT(writer, SECTION_CAPABILITIES, SpvOpCapability, kind);
+    if (writer->adds_floats[IR_F32])
+        SPIRV_PUT(writer, SECTION_CAPABILITIES, SpvOpCapability, SpvCapabilityAtomicFloat32AddEXT);
+    if (writer->adds_floats[IR_F64])
+        SPIRV_PUT(writer, SECTION_CAPABILITIES, SpvOpCapability, SpvCapabilityAtomicFloat64AddEXT);
     if (writer->is_strict && (writer->types[IR_F32] || writer->types[IR_F64])) {
         SPIRV_PUT(writer, SECTION_CAPABILITIES, SpvOpCapability, SpvCapabilitySignedZeroInfNanPreserve);
         SPIRV_PUT(writer, SECTION_CAPABILITIES, SpvOpCapability, SpvCapabilityRoundingModeRTE);
@@ -52,12 +54,17 @@ static void declare_capabilities(SpirvWriter *writer) {
 }
 
 static void write_preamble(SpirvWriter *writer, uint32_t entry) {
+    if (writer->adds_floats[IR_F32] || writer->adds_floats[IR_F64]) {
+        uint32_t extension = spirv_begin(writer, SECTION_PREAMBLE, SpvOpExtension);
+        spirv_add_text(writer, SECTION_PREAMBLE, "SPV_EXT_shader_atomic_float_add");
+        spirv_end(writer, SECTION_PREAMBLE, extension);
+    }
     uint32_t start = spirv_begin(writer, SECTION_PREAMBLE, SpvOpExtInstImport);
     spirv_add_words(writer, SECTION_PREAMBLE, &writer->glsl, 1);
     spirv_add_text(writer, SECTION_PREAMBLE, "GLSL.std.450");
     spirv_end(writer, SECTION_PREAMBLE, start);
     SPIRV_PUT(writer, SECTION_PREAMBLE, SpvOpMemoryModel, SpvAddressingModelPhysicalStorageBuffer64,
-              SpvMemoryModelGLSL450);
+              writer->lowering->orders_device_memory ? SpvMemoryModelVulkan : SpvMemoryModelGLSL450);
 
     start = spirv_begin(writer, SECTION_PREAMBLE, SpvOpEntryPoint);
     spirv_add_words(writer, SECTION_PREAMBLE, SPIRV_WORDS(SpvExecutionModelGLCompute, entry));
@@ -65,7 +72,8 @@ static void write_preamble(SpirvWriter *writer, uint32_t entry) {
     spirv_add_words(writer, SECTION_PREAMBLE, writer->global_variables.items, writer->global_variables.count);
     spirv_end(writer, SECTION_PREAMBLE, start);
 
-    const uint32_t *size = writer->lowering->group_size;
+    uint32_t size[3];
+    spirv_find_local_size(writer->lowering, size);
     SPIRV_PUT(writer, SECTION_PREAMBLE, SpvOpExecutionMode, entry, SpvExecutionModeLocalSize, size[0], size[1],
               size[2]);
     for (IrType type = IR_F32; type <= IR_F64; type++) {
@@ -92,13 +100,14 @@ SpirvWords spirv_emit_module(SpirvWriter *writer) {
     uint32_t entry = spirv_new_id(writer);
     writer->routines = ARENA_ARRAY(writer->arena, uint32_t, lowering->routines.count);
     for (uint32_t index = 0; index < lowering->routines.count; index++) writer->routines[index] = spirv_new_id(writer);
-    declare_invocation(writer);
+    writer->shared_arrays = ARENA_ARRAY(writer->arena, uint32_t, lowering->shared_arrays.count);
     declare_push_block(writer);
 
     spirv_emit_function(writer, lowering->function, entry);
     for (uint32_t index = 0; index < lowering->routines.count; index++) {
         spirv_emit_function(writer, lowering->routines.items[index], writer->routines[index]);
     }
+    if (lowering->uses_subgroups) spirv_need(writer, C2S_FEATURE_SUBGROUPS);
     declare_capabilities(writer);
     write_preamble(writer, entry);
     return join_sections(writer);

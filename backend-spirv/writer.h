@@ -31,7 +31,10 @@ typedef struct SpirvWriter {
     uint32_t types[IR_TYPE_COUNT];
     uint32_t traits[C2S_TRAIT_COUNT];
     SpirvWords global_variables;
-    uint32_t invocation, push_block;
+    uint32_t push_block, subgroup_size;
+    uint32_t builtins[SpvBuiltInSubgroupLocalInvocationId + 1];
+    bool adds_floats[IR_TYPE_COUNT]; // atomically
+    uint32_t *shared_arrays;
     uint32_t push_members[C2S_PUSH_CONSTANT_SIZE / 4]; // by word offset
     uint32_t *local_arrays;
     uint32_t *routines;

@@ -1,5 +1,6 @@
 #include "ir/builder.h"
 
+#include "ir/evaluate.h"
 #include "ir/fold/fold.h"
 
 #include <assert.h>
@@ -72,6 +73,24 @@ IrValue *ir_emit_load(IrBuilder *builder, IrType type, IrValue *address, uint32_
 
 void ir_emit_store(IrBuilder *builder, IrValue *address, IrValue *value, uint32_t size) {
     ir_emit(builder, IR_STORE, IR_VOID, size, (IrValue *[]){address, value}, 2);
+}
+
+IrValue *ir_emit_atomic_result(IrBuilder *builder, const IrValue *atomic, IrValue *old) {
+    IrValue *operand = ir_operand(atomic, 1);
+    switch ((IrAtomic)atomic->imm) {
+    case IR_ATOMIC_LOAD: return old;
+    case IR_ATOMIC_EXCHANGE: return operand;
+    case IR_ATOMIC_COMPARE_EXCHANGE:
+        return ir_emit_ternary(builder, IR_SELECT, ir_emit_binary(builder, IR_EQ, old, ir_operand(atomic, 2)), operand,
+                               old);
+    case IR_ATOMIC_FADD: {
+        IrType real = old->type == IR_I32 ? IR_F32 : IR_F64;
+        IrValue *left = ir_emit_convert(builder, IR_BITCAST, real, old);
+        IrValue *sum = ir_emit_binary(builder, IR_FADD, left, ir_emit_convert(builder, IR_BITCAST, real, operand));
+        return ir_emit_convert(builder, IR_BITCAST, old->type, sum);
+    }
+    default: return ir_emit_binary(builder, ir_atomic_operation((IrAtomic)atomic->imm), old, operand);
+    }
 }
 
 void ir_emit_check(IrBuilder *builder, IrValue *holds, uint32_t fault) {

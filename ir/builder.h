@@ -37,6 +37,8 @@ IrValue *ir_emit_convert(IrBuilder *builder, IrOp op, IrType type, IrValue *a);
 IrValue *ir_emit_alloc(IrBuilder *builder, IrValue *size, uint32_t tag);
 IrValue *ir_emit_load(IrBuilder *builder, IrType type, IrValue *address, uint32_t size);
 void ir_emit_store(IrBuilder *builder, IrValue *address, IrValue *value, uint32_t size);
+// What an atomic leaves in a location that held `old`.
+IrValue *ir_emit_atomic_result(IrBuilder *builder, const IrValue *atomic, IrValue *old);
 void ir_emit_check(IrBuilder *builder, IrValue *holds, uint32_t fault);
 IrValue *ir_emit_exception(IrBuilder *builder, uint32_t fault);
 IrValue *ir_emit_call(IrBuilder *builder, IrFunction *callee, IrValue *const *arguments);

@@ -175,8 +175,8 @@ bool ir_evaluate(IrOp op, IrType type, IrType operand_type, const uint64_t opera
 
 IrOp ir_atomic_operation(IrAtomic kind) {
     static const IrOp operations[] = {
-        [IR_ATOMIC_ADD] = IR_ADD,   [IR_ATOMIC_AND] = IR_AND,   [IR_ATOMIC_OR] = IR_OR,    [IR_ATOMIC_UMIN] = IR_UMIN,
-        [IR_ATOMIC_UMAX] = IR_UMAX, [IR_ATOMIC_SMIN] = IR_SMIN, [IR_ATOMIC_SMAX] = IR_SMAX};
+        [IR_ATOMIC_ADD] = IR_ADD,   [IR_ATOMIC_AND] = IR_AND,   [IR_ATOMIC_OR] = IR_OR,     [IR_ATOMIC_UMIN] = IR_UMIN,
+        [IR_ATOMIC_UMAX] = IR_UMAX, [IR_ATOMIC_SMIN] = IR_SMIN, [IR_ATOMIC_SMAX] = IR_SMAX, [IR_ATOMIC_FADD] = IR_FADD};
     return operations[kind];
 }
 
@@ -185,6 +185,7 @@ uint64_t ir_evaluate_atomic(IrAtomic kind, IrType type, uint64_t old, uint64_t o
     if (kind == IR_ATOMIC_EXCHANGE) return operand;
     if (kind == IR_ATOMIC_COMPARE_EXCHANGE) return old == comparand ? operand : old;
     uint64_t result = 0;
+    if (kind == IR_ATOMIC_FADD) type = type == IR_I32 ? IR_F32 : IR_F64;
     ir_evaluate(ir_atomic_operation(kind), type, type, (uint64_t[3]){old, operand}, &result);
     return result;
 }

@@ -177,6 +177,7 @@ static IrOutcome execute(Frame *frame, const IrValue *value, const uint64_t *ope
     case IR_LOAD:
     case IR_STORE:
     case IR_ATOMIC: return access(machine, value, operands, result);
+    case IR_FENCE: return IR_RETURNED;
     case IR_CHECK:
         if (operands[0]) return IR_RETURNED;
         frame->exception = make_exception(frame, value);

@@ -19,6 +19,7 @@ typedef enum IrProperty {
     IR_WRITES = 1 << 7,
     IR_THROWS = 1 << 8,
     IR_ENDS_BLOCK = 1 << 9,
+    IR_CONVERGES = 1 << 10, // which work items reach it together matters, so no new condition may stand around it
 } IrProperty;
 
 typedef enum IrOp {
@@ -28,7 +29,7 @@ typedef enum IrOp {
     IR_OP_COUNT
 } IrOp;
 
-// All are sequentially consistent for their location, and fence the accesses around them.
+// All are sequentially consistent for their location.
 typedef enum IrAtomic {
     IR_ATOMIC_LOAD, // ignores its operand
     IR_ATOMIC_EXCHANGE,
@@ -40,6 +41,7 @@ typedef enum IrAtomic {
     IR_ATOMIC_UMAX,
     IR_ATOMIC_SMIN,
     IR_ATOMIC_SMAX,
+    IR_ATOMIC_FADD, // of the floats with these bits
 } IrAtomic;
 
 // A ptr is null, a device address, or a marked value whose top bits 01 no device address has:
@@ -63,7 +65,7 @@ typedef struct IrValue {
     IrType type;
     uint32_t id; // below its function's value_count, for side tables
     uint32_t operand_count, operand_capacity;
-    uint32_t zero_bits; // how many top bits of an argument are known to be 0
+    uint32_t zero_bits;        // how many top bits of an argument are known to be 0
     struct IrValue **operands; // read them with ir_operand
     uint64_t imm;
     IrFunction *callee;
@@ -176,7 +178,8 @@ void ir_remove_terminator(IrBlock *block);
 uint32_t ir_predecessor_index(const IrBlock *block, const IrBlock *predecessor);
 // Adds an edge at the end of both lists. The terminator and the phis of `to` are the caller's to keep right.
 void ir_add_edge(IrBlock *from, IrBlock *to);
-// Removes the edge to a successor, with its phi operands; the last predecessor takes its place. A branch becomes a jump.
+// Removes the edge to a successor, with its phi operands; the last predecessor takes its place. A branch becomes a
+// jump.
 void ir_remove_edge(IrBlock *from, IrBlock *to);
 // Puts a new block, which only jumps, on the edge. It takes the place of `from` among the predecessors of `to`.
 IrBlock *ir_split_edge(IrBlock *from, IrBlock *to);
@@ -185,11 +188,13 @@ IrBlock *ir_split_edge(IrBlock *from, IrBlock *to);
 void ir_redirect_edge(IrBlock *from, IrBlock *to, IrBlock *target);
 // Makes `block` the source of the edges that leave `from`, in the same places. Terminators are left as they are.
 void ir_move_successors(IrBlock *from, IrBlock *block);
-// Makes the edges that reach `from` reach `block`, which has none, in the same order. It becomes the entry if `from` is.
+// Makes the edges that reach `from` reach `block`, which has none, in the same order. It becomes the entry if `from`
+// is.
 void ir_move_predecessors(IrBlock *from, IrBlock *block);
 // Exchanges the two successors; the terminator is left as it is.
 void ir_swap_successors(IrBlock *block);
-// Removes a block with its values and outgoing edges. Its predecessors must be gone, or about to go. `next` stays valid.
+// Removes a block with its values and outgoing edges. Its predecessors must be gone, or about to go. `next` stays
+// valid.
 void ir_remove_block(IrBlock *block);
 // Changes the order of the function's list, which means only that the entry is first. NULL makes the block the entry.
 void ir_move_block_after(IrBlock *block, IrBlock *previous);

@@ -58,11 +58,12 @@ static bool has_valid_effect_types(const IrFunction *function, const IrValue *va
     IrType type = value->type;
     switch (value->op) {
     case IR_ALLOC: return type == IR_PTR && first == IR_I64 && value->imm <= UINT16_MAX;
+    case IR_SHARED: return type == IR_PTR && first == IR_I64;
     case IR_LOAD: return first == IR_PTR && is_valid_access(type, value->imm);
     case IR_STORE: return type == IR_VOID && first == IR_PTR && is_valid_access(operand_type(value, 1), value->imm);
     case IR_ATOMIC:
         return value->operand_count == (value->imm == IR_ATOMIC_COMPARE_EXCHANGE ? 3 : 2) && first == IR_PTR &&
-               value->imm <= IR_ATOMIC_SMAX && ir_is_integer(type) && operands_are(value, 1, type);
+               value->imm <= IR_ATOMIC_FADD && ir_is_integer(type) && operands_are(value, 1, type);
     case IR_CHECK: return type == IR_VOID && first == IR_BOOL && value->imm < function->module->faults.count;
     case IR_EXCEPTION: return type == IR_PTR && value->imm < function->module->faults.count;
     case IR_CAUGHT: return type == IR_PTR;

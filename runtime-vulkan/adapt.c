@@ -1,6 +1,7 @@
 // Fits a module to a device. A driver given a module that it does not support may do anything, so features and limits
 // are checked here first. Floating-point modes are the exception: a module asks for the strict ones and gets those that
 // the device has.
+#include "runtime-vulkan/groups.h"
 #include "runtime-vulkan/module.h"
 
 #include <spirv/unified1/spirv.h>
@@ -15,6 +16,9 @@ static c2s_status check_needs(const c2s_interface *interface, const c2s_device_i
         [C2S_FEATURE_STORAGE8] = "8-bit storage",
         [C2S_FEATURE_STORAGE16] = "16-bit storage",
         [C2S_FEATURE_ATOMICS64] = "64-bit atomics",
+        [C2S_FEATURE_SHARED_ATOMICS64] = "64-bit atomics on shared memory",
+        [C2S_FEATURE_SUBGROUPS] = "subgroup operations",
+        [C2S_FEATURE_MEMORY_MODEL] = "the Vulkan memory model",
     };
     for (uint32_t i = 0; i < interface->need_count; i++) {
         const c2s_need *need = &interface->needs[i];
@@ -163,6 +167,9 @@ uint32_t *adapt_module(const c2s_module *module, const Adapter *adapter, size_t 
         next = add_subnormals(&modes, at, next);
     }
     *word_count = (size_t)(next - words);
-    if (adapter->info.traits >> C2S_TRAIT_CUTS_LOOPS & 1) fences_remove(words, word_count);
+    groups_remove_float_adds(adapter, words, word_count);
+    bool is_old = adapter->info.traits >> C2S_TRAIT_CUTS_LOOPS & 1;
+    if (is_old) fences_remove(words, word_count);
+    if (adapter->info.traits >> C2S_TRAIT_LAVAPIPE & 1) fences_remove_barriers(words, word_count, is_old);
     return words;
 }

@@ -1,5 +1,6 @@
 // Creates the Vulkan instance and lists the devices that meet the baseline: Vulkan 1.2, buffer device addresses, Int64.
 #include "runtime-vulkan/context.h"
+#include "runtime-vulkan/groups.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -76,7 +77,7 @@ static void describe_adapter(Adapter *adapter) {
     info->traits = quirks_find_traits(&adapter->properties12);
     info->max_group_size = adapter->properties.limits.maxComputeWorkGroupInvocations;
     info->max_shared_size = adapter->properties.limits.maxComputeSharedMemorySize;
-    info->subgroup_size = adapter->properties11.subgroupSize;
+    groups_describe(adapter);
     adapter->is_unified =
         info->kind != C2S_DEVICE_DISCRETE &&
         adapter_find_memory_type(adapter, UINT32_MAX, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | MEMORY_CACHED) != C2S_NONE;
@@ -90,6 +91,7 @@ static bool examine_adapter(const InstanceFunctions *vk, VkPhysicalDevice handle
     if (!adapter->features.shaderInt64 || !adapter->features12.bufferDeviceAddress ||
         !adapter->features12.timelineSemaphore || !find_queue_family(vk, adapter))
         return false;
+    groups_query(vk, adapter);
     describe_adapter(adapter);
     return true;
 }

@@ -26,6 +26,10 @@ typedef struct Adapter {
     VkPhysicalDeviceFeatures features;
     VkPhysicalDeviceVulkan11Features features11;
     VkPhysicalDeviceVulkan12Features features12;
+    // These three are zeroed if the device lacks their extension.
+    VkPhysicalDeviceShaderAtomicFloatFeaturesEXT float_atomics;
+    VkPhysicalDeviceSubgroupSizeControlFeaturesEXT size_control;
+    VkPhysicalDeviceSubgroupSizeControlPropertiesEXT subgroup_sizes;
     VkPhysicalDeviceMemoryProperties memory;
     uint32_t queue_family, timestamp_bits;
     bool is_unified; // the device's own memory is ordinary, cached host memory

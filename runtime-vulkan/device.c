@@ -1,5 +1,6 @@
 // Opens and closes devices, and waits for them. Opening creates only what every launch needs.
 #include "runtime-vulkan/device.h"
+#include "runtime-vulkan/groups.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -46,6 +47,8 @@ static VkResult create_handle(c2s_device *device) {
         .pQueueCreateInfos = &queue,
         .pEnabledFeatures = &features,
     };
+    GroupExtensions extensions;
+    groups_enable(adapter, &extensions, &info);
     VkDevice handle = VK_NULL_HANDLE;
     VkResult result = device->context->vk.CreateDevice(adapter->handle, &info, NULL, &handle);
     if (result != VK_SUCCESS) return result;

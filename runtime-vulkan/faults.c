@@ -12,9 +12,16 @@ static void describe_site(const Command *command, uint32_t site_number, c2s_erro
     const c2s_site *site = &interface->sites[site_number - 1];
     int64_t index[3];
     uint64_t item = command->record->lowest_item[site_number];
+    bool has_groups = interface->flags & C2S_KERNEL_WHOLE_GROUPS;
+    const uint32_t *size = has_groups ? command->pipelines->module->step : (const uint32_t[]){1, 1, 1};
     for (uint32_t axis = 0; axis < 3; axis++) {
-        index[axis] = command->box.first[axis] + (int64_t)(item % command->box.count[axis]);
-        item /= command->box.count[axis];
+        index[axis] = command->box.first[axis] + (int64_t)(item % size[axis]);
+        item /= size[axis];
+    }
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        uint64_t groups = command->box.count[axis] / size[axis];
+        index[axis] += (int64_t)(item % groups * size[axis]);
+        item /= groups;
     }
     char indices[80] = "";
     for (uint32_t axis = interface->rank; axis-- > 0;) {

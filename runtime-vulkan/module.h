@@ -41,3 +41,5 @@ static inline const uint32_t *module_end(const c2s_module *module) { return modu
 
 // Makes every atomic operation relaxed. `words` has room for four more.
 void fences_remove(uint32_t *words, size_t *word_count);
+// Takes out the barriers of subgroups, and if asked, those of memory alone.
+void fences_remove_barriers(uint32_t *words, size_t *word_count, bool with_fences);

@@ -1,4 +1,5 @@
 // Builds a module's pipelines for a device, one variant at a time, while other threads go on launching.
+#include "runtime-vulkan/groups.h"
 #include "runtime-vulkan/transfer.h"
 #include "support/interface.h"
 
@@ -60,13 +61,15 @@ static VkResult create_shader(c2s_device *device, const c2s_module *module, VkSh
 }
 
 static VkResult create_pipeline(c2s_device *device, const c2s_module *module, uint32_t variant, VkPipeline *pipeline) {
-    VkBool32 traits[C2S_TRAIT_COUNT];
-    VkSpecializationMapEntry entries[C2S_TRAIT_COUNT];
-    for (uint32_t trait = 0; trait < C2S_TRAIT_COUNT; trait++) {
-        traits[trait] = device->adapter.info.traits >> trait & 1;
-        entries[trait] = (VkSpecializationMapEntry){trait, trait * (uint32_t)sizeof *traits, sizeof *traits};
+    uint32_t constants[C2S_TRAIT_COUNT + 1];
+    VkSpecializationMapEntry entries[C2S_TRAIT_COUNT + 1];
+    for (uint32_t trait = 0; trait <= C2S_TRAIT_COUNT; trait++) {
+        constants[trait] = device->adapter.info.traits >> trait & 1;
+        entries[trait] = (VkSpecializationMapEntry){trait, trait * (uint32_t)sizeof *constants, sizeof *constants};
     }
-    VkSpecializationInfo specialization = {C2S_TRAIT_COUNT, entries, sizeof traits, traits};
+    constants[C2S_TRAIT_COUNT] = device->adapter.info.subgroup_size;
+    entries[C2S_TRAIT_COUNT].constantID = C2S_SUBGROUP_SIZE_ID;
+    VkSpecializationInfo specialization = {C2S_TRAIT_COUNT + 1, entries, sizeof constants, constants};
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
@@ -75,6 +78,8 @@ static VkResult create_pipeline(c2s_device *device, const c2s_module *module, ui
         .stage.pSpecializationInfo = &specialization,
         .layout = device->layout,
     };
+    VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT subgroups;
+    groups_fix_subgroups(&device->adapter, module->interface, variant, &subgroups, &info.stage);
     VkResult result = create_shader(device, module, &info.stage.module);
     if (result != VK_SUCCESS) return result;
     name_object(device, VK_OBJECT_TYPE_SHADER_MODULE, (uint64_t)info.stage.module, module->interface->name);

@@ -23,7 +23,8 @@ static const char *const argument_kinds[] = {"value",     "length", "dimension",
 static const char *const expression_kinds[] = {"constant", "argument", "index",   "add",  "subtract", "multiply",
                                                "divide",   "minimum",  "maximum", "hull", "int32",    "nonnegative"};
 static const char *const guard_kinds[] = {"less", "aligned", "disjoint"};
-static const char *const features[] = {"float64", "storage8", "storage16", "atomics64"};
+static const char *const features[] = {"float64",          "storage8",  "storage16",   "atomics64",
+                                       "shared_atomics64", "subgroups", "memory_model"};
 
 static const SchemaField path_fields[] = {
     ENUMERATOR(c2s_path, kind, path_kinds), TEXT(c2s_path, name),       TEXT(c2s_path, type),   TEXT(c2s_path, owner),

@@ -1,5 +1,6 @@
 // Instructions that move values: constants, variables, and loads and stores through addresses and of fields.
 #include "frontend-cil/import/translator.h"
+#include "ir/group.h"
 
 #include <string.h>
 
@@ -34,17 +35,20 @@ void cil_push_from(CilTranslator *translator, CilType *type, IrValue *address) {
     if (is_atomic_access(translator, type)) {
         IrValue *unused = ir_constant(translator->builder.function, cil_ir_type(type), 0);
         cil_push(translator, cil_emit_atomic(translator, IR_ATOMIC_LOAD, address, unused, NULL));
+        ir_emit(&translator->builder, IR_FENCE, IR_VOID, IR_SYNC_ACQUIRE, NULL, 0);
     } else {
         cil_push_operand(translator, cil_load(translator, type, address));
     }
 }
 
 void cil_store_to(CilTranslator *translator, CilType *type, IrValue *address, CilOperand operand) {
-    if (is_atomic_access(translator, type))
+    if (is_atomic_access(translator, type)) {
+        ir_emit(&translator->builder, IR_FENCE, IR_VOID, IR_SYNC_RELEASE, NULL, 0);
         cil_emit_atomic(translator, IR_ATOMIC_EXCHANGE, address,
                         cil_coerce(translator, operand.value, cil_ir_type(type)), NULL);
-    else
+    } else {
         cil_store(translator, type, address, operand);
+    }
 }
 
 CilType *cil_implied_type(CilTranslator *translator) {

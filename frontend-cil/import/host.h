@@ -100,6 +100,12 @@ bool cil_answer_questions(CilHost *host, bool locals_only);
 bool cil_link_randoms(CilHost *host);
 bool cil_link_text(CilHost *host);
 
+// ---- groups.c
+
+// Notes whether the kernel uses Workgroup, and answers what it asks about its group. Returns whether it had asked.
+bool cil_link_group(CilHost *host);
+void cil_enforce_group_rules(CilHost *host, CilReport *report, const IrPointsTo *points_to);
+
 // ---- rules.c
 
 // Reports the refusals that are left, and what else the finished function must not do.

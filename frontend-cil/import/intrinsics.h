@@ -3,6 +3,7 @@
 #pragma once
 
 #include "frontend-cil/import/translator.h"
+#include "ir/group.h"
 
 typedef bool CilExpander(CilTranslator *translator, CilMethod *method, int detail);
 

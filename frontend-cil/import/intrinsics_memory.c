@@ -1,4 +1,4 @@
-// The intrinsics that compute addresses and reach memory: Unsafe, atomics, and the parts of arrays and buffers.
+// The intrinsics that compute addresses and reach memory: Unsafe, and the parts of arrays and buffers.
 #include "frontend-cil/import/intrinsics.h"
 
 static CilType *element_type(const CilMethod *method) { return method->arguments.items[0]; }
@@ -71,16 +71,6 @@ bool cil_move_block(CilTranslator *translator, CilMethod *method, int detail) {
         cil_translate_block_copy(translator);
     else
         cil_translate_block_fill(translator);
-    return true;
-}
-
-bool cil_interlock(CilTranslator *translator, CilMethod *method, int detail) {
-    CilType *type = method->result;
-    if (type->kind < CIL_I4 || type->kind > CIL_R8) return false;
-    IrValue *comparand = detail == IR_ATOMIC_COMPARE_EXCHANGE ? cil_pop_as(translator, cil_ir_type(type)) : NULL;
-    IrValue *operand = cil_pop_as(translator, cil_ir_type(type));
-    cil_push(translator,
-             cil_emit_atomic(translator, (IrAtomic)detail, cil_pop_as(translator, IR_PTR), operand, comparand));
     return true;
 }
 
@@ -191,5 +181,15 @@ bool cil_buffer_span(CilTranslator *translator, CilMethod *method, int detail) {
     (void)detail;
     IrValue *buffer = cil_pop_reference(translator), *length = short_length(translator, buffer);
     cil_push_span(translator, method->result, buffer_data(translator, method, buffer), length);
+    return true;
+}
+
+// The host takes an array of any rank or a buffer for the same path, so the type of the reference does not matter.
+bool cil_first_in_sequence(CilTranslator *translator, CilMethod *method, int detail) {
+    (void)detail;
+    CilCallee question = {.kind = CALLEE_BUFFER_DATA, .type = element_type(method)};
+    cil_use_layout(translator, question.type);
+    IrValue *sequence = cil_pop_as(translator, IR_PTR);
+    cil_push(translator, cil_ask(translator->importer, &translator->builder, question, sequence, NULL));
     return true;
 }

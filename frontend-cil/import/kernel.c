@@ -63,9 +63,9 @@ static void build_entry(CilHost *host) {
 
 // Each step is tried only when those before it, which give better code, have nothing left to do.
 static bool resolve_further(CilHost *host) {
-    return cil_link_paths(host) || cil_link_randoms(host) || cil_settle_constants(host) || cil_dispatch_calls(host) ||
-           cil_close_dispatches(host) || cil_answer_questions(host, true) || cil_answer_questions(host, false) ||
-           cil_link_text(host);
+    return cil_link_group(host) || cil_link_paths(host) || cil_link_randoms(host) || cil_settle_constants(host) ||
+           cil_dispatch_calls(host) || cil_close_dispatches(host) || cil_answer_questions(host, true) ||
+           cil_answer_questions(host, false) || cil_link_text(host);
 }
 
 static void drop_bounds_checks(CilHost *host) {

@@ -19,7 +19,8 @@ static void inspect_access(const Inspection *inspection, const IrValue *access) 
         const IrRoot *root = &inspection->points_to->roots.items[*index];
         uint32_t buffer = root->value ? cil_buffer_of(host, root->value) : C2S_NONE;
         is_hosted |= buffer != C2S_NONE;
-        is_known |= buffer != C2S_NONE || root->kind == IR_ROOT_ALLOC || root->kind == IR_ROOT_DATA;
+        is_known |= buffer != C2S_NONE || root->kind == IR_ROOT_ALLOC || root->kind == IR_ROOT_SHARED ||
+                    root->kind == IR_ROOT_DATA;
         is_unknown |= root->kind == IR_ROOT_UNKNOWN;
         is_stranded |= buffer != C2S_NONE && host->kernel->buffers.items[buffer].kind == C2S_BUFFER_VARIABLE &&
                        !host->buffer_fields.items[buffer];
@@ -65,5 +66,6 @@ void cil_enforce_rules(CilHost *host, CilReport *report) {
     Inspection inspection = {host, report, ir_find_points_to(host->unit.function, &scratch)};
     IR_EACH_BLOCK (block, host->unit.function)
         IR_EACH_VALUE (value, block) inspect(&inspection, value);
+    cil_enforce_group_rules(host, report, inspection.points_to);
     arena_free(&scratch);
 }

@@ -37,13 +37,15 @@ static bool is_private(const IrAliases *aliases, const IrValue *base) {
 }
 
 static bool is_apart(const IrAliases *aliases, const IrValue *base, const IrValue *other) {
-    if (base->op != IR_ALLOC || base == other) return false;
-    return is_private(aliases, base) || other->op == IR_ALLOC || ir_has_property(other, IR_FLOATING);
+    if ((base->op != IR_ALLOC && base->op != IR_SHARED) || base == other) return false;
+    return is_private(aliases, base) || other->op == IR_ALLOC || other->op == IR_SHARED ||
+           ir_has_property(other, IR_FLOATING);
 }
 
 bool ir_may_overwrite(const IrAliases *aliases, const IrValue *writer, const IrValue *load) {
     const IrValue *base = ir_pointer_base(ir_operand(load, 0));
     if (!ir_has_property(writer, IR_WRITES) || base->op == IR_DATA) return false;
+    if (writer->op == IR_SHARED) return false;
     if (!is_access(writer)) return !is_private(aliases, base);
     // An atomic also lets in what other work items have written.
     if (writer->op == IR_ATOMIC && base->op != IR_ALLOC) return true;

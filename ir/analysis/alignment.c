@@ -74,7 +74,8 @@ static uint32_t compute_zeros(const IrAlignment *alignment, const IrValue *value
     uint32_t left = first ? zeros_of(alignment, first) : 0;
     uint32_t right = second ? zeros_of(alignment, second) : 0;
     switch (value->op) {
-    case IR_ALLOC: return MOST_BITS;
+    case IR_ALLOC:
+    case IR_SHARED: return MOST_BITS;
     case IR_OFFSET:
     case IR_ADD:
     case IR_SUB:

@@ -3,6 +3,7 @@
 
 #include "ir/evaluate.h"
 #include "ir/fold/fold.h"
+#include "ir/group.h"
 
 enum { DEEPEST_LOOK = 2, MOST_FACTS = 6, LONGEST_STEP = 4, MOST_STEP_CHOICES = 4 };
 
@@ -67,7 +68,7 @@ static IrInterval look_at_operands(IrIntervals *intervals, const IrValue *value,
 }
 
 static IrInterval interval_of_bits(const IrValue *value) {
-    uint64_t possible = ir_possible_bits(value);
+    uint64_t possible = value->op == IR_PLACE ? ir_largest_place(value) : ir_possible_bits(value);
     return possible <= ir_type_mask(value->type) >> 1 ? (IrInterval){0, (int64_t)possible}
                                                       : ir_whole_interval(value->type);
 }

@@ -62,6 +62,7 @@ static void add_edge(Solver *solver, uint32_t from, uint32_t to) {
 static IrRootKind root_kind(const IrValue *value) {
     switch (value->op) {
     case IR_ALLOC: return IR_ROOT_ALLOC;
+    case IR_SHARED: return IR_ROOT_SHARED;
     case IR_DATA: return IR_ROOT_DATA;
     case IR_EXCEPTION:
     case IR_CAUGHT: return IR_ROOT_HANDLE;

@@ -11,6 +11,7 @@
 typedef enum IrRootKind {
     IR_ROOT_UNKNOWN,  // device memory or a handle; always root 0, and has no value
     IR_ROOT_ALLOC,    // memory of the work item
+    IR_ROOT_SHARED,   // memory of the group
     IR_ROOT_ARGUMENT, // an `argument` or `param` of type ptr: a buffer's address, or a handle
     IR_ROOT_DATA,     // constant bytes
     IR_ROOT_HANDLE,   // a constant other than null, an `exception` or a `caught`

@@ -1,6 +1,7 @@
 // Which bits of a value can be 1, judged from the few operations nearest to it.
 #include "ir/evaluate.h"
 #include "ir/fold/fold.h"
+#include "ir/group.h"
 
 enum { DEEPEST_LOOK = 5, LONGEST_STRIP = 8 };
 
@@ -38,6 +39,7 @@ static uint64_t find_bits(const IrValue *value, unsigned depth) {
     switch (value->op) {
     case IR_LOAD: return value->imm < 4 ? (UINT64_C(1) << 8 * value->imm) - 1 : mask;
     case IR_ARGUMENT: return mask >> value->zero_bits;
+    case IR_PLACE: return fill_right(ir_largest_place(value));
     case IR_TAG: return UINT16_MAX;
     case IR_POPCOUNT:
     case IR_CLZ:

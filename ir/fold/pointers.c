@@ -44,8 +44,9 @@ IrValue *ir_fold_pointer_difference(IrBuilder *builder, IrValue *a, IrValue *b) 
 
 // Whether nothing that is based on `other` can point into `base`.
 static bool is_apart(const IrValue *base, const IrValue *other) {
-    if (base->op == IR_ALLOC)
-        return other->op == IR_ALLOC || other->op == IR_EXCEPTION || ir_has_property(other, IR_FLOATING);
+    if (base->op == IR_ALLOC || base->op == IR_SHARED)
+        return other->op == IR_ALLOC || other->op == IR_SHARED || other->op == IR_EXCEPTION ||
+               ir_has_property(other, IR_FLOATING);
     return (base->op == IR_DATA || base->op == IR_EXCEPTION) && ir_is_constant(other, 0);
 }
 

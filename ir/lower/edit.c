@@ -40,6 +40,22 @@ IrValue *ir_join_conditional(IrBuilder *builder, IrValue *inside, IrValue *other
     return phi;
 }
 
+IrLoopBuilder ir_build_loop(IrBuilder *builder, IrValue *first) {
+    IrBuilder head = ir_build_at_end(builder->before->block);
+    builder->block = ir_split_block(builder->before);
+    IrLoopBuilder loop = {.body = ir_build_at_end(ir_add_block(builder->function))};
+    loop.body.location = builder->location;
+    ir_emit_jump(&head, loop.body.block);
+    loop.phi = ir_add_phi(loop.body.block, first->type);
+    ir_add_phi_operand(loop.phi, first);
+    return loop;
+}
+
+void ir_close_loop(const IrBuilder *builder, IrLoopBuilder *loop, IrValue *next, IrValue *goes_on) {
+    ir_emit_branch(&loop->body, goes_on, loop->body.block, builder->block);
+    ir_add_phi_operand(loop->phi, next);
+}
+
 void ir_substitute_floating(IrFunction *function, IrValue *(*substitute)(void *context, IrValue *floating),
                             void *context) {
     Arena scratch = {0};

@@ -17,6 +17,16 @@ IrBuilder ir_build_conditional(IrBuilder *builder, IrValue *condition);
 // Right after that: a phi of `inside` where the condition held, and `otherwise` where not.
 IrValue *ir_join_conditional(IrBuilder *builder, IrValue *inside, IrValue *otherwise);
 
+// A loop of one block with one variable, which runs at least once.
+typedef struct IrLoopBuilder {
+    IrBuilder body;
+    IrValue *phi;
+} IrLoopBuilder;
+
+// Splits the builder's block as ir_build_conditional does, and puts a loop there.
+IrLoopBuilder ir_build_loop(IrBuilder *builder, IrValue *first);
+void ir_close_loop(const IrBuilder *builder, IrLoopBuilder *loop, IrValue *next, IrValue *goes_on);
+
 // Replaces each floating value that is used by what `substitute` returns for it, once, unless that is NULL. The entry
 // is left alone: it is the prologue, where substitutes are computed.
 void ir_substitute_floating(IrFunction *function, IrValue *(*substitute)(void *context, IrValue *floating),

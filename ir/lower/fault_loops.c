@@ -4,6 +4,7 @@
 // - one without checks is not entered;
 // - an innermost counted one runs in strips, between which it looks for a fault;
 // - any other has the test added to an exit that every iteration passes.
+// Before a barrier a work item cannot just end, so there a loop without checks has the test on its exit too.
 #include "ir/analysis/counters.h"
 #include "ir/lower/edit.h"
 #include "ir/lower/faults.h"
@@ -17,6 +18,7 @@ typedef struct Plan {
     IrLoopExit exit;
     IrCounter counter;
     bool runs_in_strips;
+    IrPace pace;
 } Plan;
 
 static bool is_short(const IrCounter *counter) {
@@ -41,7 +43,7 @@ static bool can_run_in_strips(const Plan *plan) {
 }
 
 static Plan plan_loop(const IrFaultPass *pass, const IrLoop *loop) {
-    Plan plan = {.loop = loop};
+    Plan plan = {.loop = loop, .pace = pass->paces ? pass->paces[loop->header->id] : IR_PACE_FREE};
     for (uint32_t index = 0; index < loop->header->predecessors.count; index++) {
         const IrBlock *source = loop->header->predecessors.items[index];
         if (!ir_loop_contains(&pass->loops, loop, source)) VEC_PUSH(pass->scratch, plan.entries, index);
@@ -121,7 +123,7 @@ static void prepare_entries(const IrFaultPass *pass, const Plan *plan) {
     uint32_t site = pass->loop_sites[loop->index];
     bool is_announced = loop->parent && pass->loop_sites[loop->parent->index] == site;
     VEC_EACH (entry, plan->entries) {
-        if (site == IR_NO_SITE && !is_short(&plan->counter)) {
+        if (site == IR_NO_SITE && plan->pace == IR_PACE_FREE && !is_short(&plan->counter)) {
             end_if_faulted(pass, ir_split_incoming(loop->header, *entry));
         } else if (site != IR_NO_SITE && site != IR_MANY_SITES && !is_announced) {
             IrBuilder builder = ir_build_before(ir_split_incoming(loop->header, *entry)->last);
@@ -148,8 +150,10 @@ void ir_leave_loops_on_fault(const IrFaultPass *pass) {
     for (uint32_t index = 0; index < pass->loops.count; index++) {
         const Plan *plan = &plans[index];
         prepare_entries(pass, plan);
-        if (pass->loop_sites[index] == IR_NO_SITE || is_short(&plan->counter)) continue;
-        if (plan->runs_in_strips) {
+        bool has_checks = pass->loop_sites[index] != IR_NO_SITE;
+        if (plan->pace == IR_PACE_SETTLED || (!has_checks && plan->pace == IR_PACE_FREE) || is_short(&plan->counter))
+            continue;
+        if (plan->runs_in_strips && has_checks) {
             run_in_strips(pass, plan);
         } else if (plan->exit.block) {
             add_test_to_exit(pass, plan->exit);

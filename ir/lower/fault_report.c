@@ -1,4 +1,5 @@
 // The end of every work item: it finds out whether the driver cut a loop short, and records its fault, if any.
+#include "ir/group.h"
 #include "ir/lower/edit.h"
 #include "ir/lower/faults.h"
 
@@ -55,14 +56,20 @@ static void run_canary(const IrFaultPass *pass, IrBuilder *builder) {
 }
 
 static IrValue *number_work_item(IrLowering *lowering, IrBuilder *builder) {
-    uint32_t axis = lowering->kernel->rank - 1;
-    IrValue *number = ir_floating(builder->function, IR_INVOCATION, IR_I32, axis);
-    while (axis-- > 0) {
-        number =
-            ir_emit_binary(builder, IR_MUL, number, ir_launch_argument(lowering, IR_I32, C2S_ARGUMENT_COUNT, axis));
-        number = ir_emit_binary(builder, IR_ADD, number, ir_floating(builder->function, IR_INVOCATION, IR_I32, axis));
+    bool has_groups = lowering->kernel->flags & C2S_KERNEL_WHOLE_GROUPS;
+    const uint32_t *size = has_groups ? lowering->group_size : (const uint32_t[]){1, 1, 1};
+    IrValue *number = NULL;
+    for (uint32_t axis = lowering->kernel->rank; axis-- > 0;) {
+        IrValue *position = ir_floating(builder->function, IR_INVOCATION, IR_I32, axis);
+        position = ir_emit_immediate(builder, IR_UDIV, position, size[axis]);
+        if (number) {
+            IrValue *count = ir_launch_argument(lowering, IR_I32, C2S_ARGUMENT_COUNT, axis);
+            number = ir_emit_binary(builder, IR_MUL, number, ir_emit_immediate(builder, IR_UDIV, count, size[axis]));
+        }
+        number = number ? ir_emit_binary(builder, IR_ADD, number, position) : position;
     }
-    return number;
+    number = ir_emit_immediate(builder, IR_MUL, number, (int64_t)size[0] * size[1] * size[2]);
+    return ir_emit_binary(builder, IR_ADD, number, ir_emit_local_index(builder, size));
 }
 
 // Reading first spares most of the atomic minimums when many work items fail.

@@ -3,7 +3,10 @@
 // fault can have happened yet, the guards then fold away.
 #include "ir/lower/faults.h"
 
+#include "ir/fold/fold.h"
+#include "ir/group.h"
 #include "ir/lower/edit.h"
+#include "ir/lower/shared.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -114,6 +117,21 @@ static void guard_load(const IrFaultPass *pass, IrValue *load) {
     load->operands[0] = ir_emit_immediate(&builder, IR_OFFSET, address, (int64_t)field);
 }
 
+// Neighbours share one guard here too.
+static void guard_shared_load(const IrFaultPass *pass, IrValue *load) {
+    IrValue *index = ir_operand(load, 0);
+    uint32_t length = ir_shared_length(&pass->lowering->shared_arrays.items[load->imm]);
+    uint64_t distance = 0;
+    if (ir_has_immediate(index, IR_ADD) && ir_immediate(index) < length) {
+        distance = ir_immediate(index);
+        index = ir_operand(index, 0);
+    }
+    if (ir_possible_bits(index) + distance < length) return;
+    IrBuilder builder = ir_build_before(load);
+    index = unless_faulted(pass, &builder, index, ir_constant(builder.function, IR_I32, 0));
+    load->operands[0] = ir_emit_immediate(&builder, IR_ADD, index, (int64_t)distance);
+}
+
 // Moves a store or an atomic under `if (ok)`.
 static void guard_effect(const IrFaultPass *pass, IrValue *effect) {
     IrBuilder builder = ir_build_before(effect);
@@ -130,7 +148,8 @@ static void guard_block(const IrFaultPass *pass, IrBlock *block) {
     IrValue *next_store = NULL; // guarded already; an earlier store may move down to share its guard
     for (IrValue *value = block->last, *previous = NULL; value; value = previous) {
         previous = value->previous;
-        if (value->op == IR_DEVICE_STORE) {
+        if (value->op == IR_DEVICE_STORE || value->op == IR_SHARED_STORE ||
+            (value->op == IR_LOCAL_STORE && pass->defers_throws)) {
             if (next_store) {
                 ir_place_value(value, next_store->block, next_store);
             } else {
@@ -139,8 +158,11 @@ static void guard_block(const IrFaultPass *pass, IrBlock *block) {
             next_store = value;
             continue;
         }
-        if (value->op == IR_STORE || value->op == IR_DEVICE_LOAD || value->op == IR_DEVICE_ATOMIC) next_store = NULL;
-        if (value->op == IR_DEVICE_ATOMIC) guard_effect(pass, value);
+        bool is_local = value->op == IR_LOCAL_LOAD || value->op == IR_LOCAL_STORE;
+        if (ir_has_property(value, IR_READS | IR_WRITES) && value->op != IR_LOAD && (!is_local || pass->defers_throws))
+            next_store = NULL;
+        if (value->op == IR_DEVICE_ATOMIC || value->op == IR_SHARED_ATOMIC) guard_effect(pass, value);
+        if (value->op == IR_SHARED_LOAD) guard_shared_load(pass, value);
         if (value->op == IR_DEVICE_LOAD) guard_load(pass, value);
         if (ir_has_property(value, IR_PARTIAL)) guard_division(pass, value);
     }
@@ -151,13 +173,17 @@ void ir_lower_faults(IrLowering *lowering) {
     Arena scratch = {0};
     IrBuilder prologue = ir_build_prologue(function);
     IrFaultPass pass = {.lowering = lowering, .scratch = &scratch};
+    pass.ok = ir_add_slot(function, IR_BOOL);
+    pass.site = ir_add_slot(function, IR_I32);
+    ir_write_slot(&prologue, pass.ok, ir_constant(function, IR_BOOL, true));
+    if (ir_has_barriers(function)) {
+        ir_defer_throws(&pass);
+        ir_plan_ballots(&pass);
+    }
     pass.dominators = ir_find_dominators(function, &scratch);
     pass.loops = ir_find_loops(function, &pass.dominators, &scratch);
     number_sites(&pass);
 
-    pass.ok = ir_add_slot(function, IR_BOOL);
-    pass.site = ir_add_slot(function, IR_I32);
-    ir_write_slot(&prologue, pass.ok, ir_constant(function, IR_BOOL, true));
     pass.exit = ir_add_block(function);
     for (uint32_t index = 0; index < pass.dominators.count; index++) {
         IrBlock *block = pass.dominators.order[index];
@@ -169,6 +195,7 @@ void ir_lower_faults(IrLowering *lowering) {
         for (uint32_t index = 0; index < pass.dominators.count; index++)
             guard_block(&pass, pass.dominators.order[index]);
     }
+    ir_hold_ballots(&pass);
     ir_report_faults(&pass);
     arena_free(&scratch);
     ir_promote_slots(function);

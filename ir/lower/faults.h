@@ -1,4 +1,4 @@
-// What the three files that lower faults share.
+// What the files that lower faults share.
 #pragma once
 
 #include "ir/analysis/loops.h"
@@ -9,6 +9,13 @@
 #define IR_NO_SITE 0U
 #define IR_MANY_SITES UINT32_MAX
 
+// How a work item that has faulted gets through a loop.
+typedef enum IrPace {
+    IR_PACE_FREE,    // it may go straight to its end
+    IR_PACE_ONWARD,  // it is awaited further on, so it leaves by one of the loop's own exits
+    IR_PACE_SETTLED, // the loop needs no further test
+} IrPace;
+
 typedef struct IrFaultPass {
     IrLowering *lowering;
     Arena *scratch;
@@ -18,11 +25,22 @@ typedef struct IrFaultPass {
     IrDominators dominators;
     IrLoops loops;
     uint32_t *loop_sites; // by loop: the one site of all the checks in it
+    // The rest is set only in a kernel with barriers.
+    IrBlock *departure;  // where the group goes when it leaves together
+    bool defers_throws;  // a work item needs its own arrays again after it has kept pace
+    IrPace *paces;       // by the id of a loop's header
+    IrValueList ballots; // the barriers at which the group looks for a fault
 } IrFaultPass;
 
 // Makes this the site of a fault, unless there has been one.
 void ir_announce_site(const IrFaultPass *pass, IrBuilder *builder, IrValue *site);
 // Makes each loop end soon after a fault, and announces the site of a loop that has only one.
 void ir_leave_loops_on_fault(const IrFaultPass *pass);
+// Turns each way that can only end in a throw into a check, and moves its code behind the departure.
+void ir_defer_throws(IrFaultPass *pass);
+// Before checks are lowered: finds the paces and the ballots, adding barriers where those at hand do not do.
+void ir_plan_ballots(IrFaultPass *pass);
+// After the guards are in place: makes the group leave at each ballot if one of it has faulted.
+void ir_hold_ballots(const IrFaultPass *pass);
 // Fills the exit block.
 void ir_report_faults(const IrFaultPass *pass);

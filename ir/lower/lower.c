@@ -39,6 +39,7 @@ static bool lower_pointers(IrLowering *lowering, Diagnostics *diagnostics) {
     bool succeeded = refuse_escapes(lowering->kernel, points_to, diagnostics);
     if (succeeded) {
         lowering->summary = ir_summarize_accesses(lowering->kernel, points_to);
+        ir_lower_order(lowering, points_to);
         succeeded = ir_lower_memory(lowering, points_to, diagnostics);
     }
     arena_free(&scratch);
@@ -52,7 +53,9 @@ bool ir_lower_kernel(IrKernel *kernel, Diagnostics *diagnostics, IrLowering *low
     if (!lower_pointers(lowering, diagnostics)) return false;
     ir_lower_routines(lowering);
     ir_lower_launch(lowering);
+    ir_lower_groups(lowering);
     ir_lower_faults(lowering); // after the launch, so that no condition stands around the test for cut loops
+    ir_clear_shared_memory(lowering);
     ir_simplify(function);
     ir_lower_arguments(lowering, ir_prune_interface(lowering));
 

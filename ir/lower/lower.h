@@ -17,10 +17,26 @@ typedef union IrDeviceAccess {
     struct {
         uint8_t size, alignment; // in bytes; the alignment is at least the size
         uint8_t atomic;          // an IrAtomic
-        bool is_ordered;         // an atomic fences; another access bypasses caches, so that fences apply to it
+        bool is_ordered;         // barriers and fences apply to it
+        bool is_unread;          // nothing uses what the atomic gives
     };
     uint64_t imm;
 } IrDeviceAccess;
+
+// The imm of a shared_load, shared_store or shared_atomic.
+typedef union IrSharedAccess {
+    struct {
+        uint32_t array;
+        uint8_t atomic; // an IrAtomic
+    };
+    uint64_t imm;
+} IrSharedAccess;
+
+typedef struct IrSharedArray {
+    uint32_t size; // in bytes
+    uint8_t unit;  // the size of an element: 4 or 8
+    bool needs_clearing;
+} IrSharedArray;
 
 typedef struct IrLowering {
     IrKernel *kernel;
@@ -28,6 +44,9 @@ typedef struct IrLowering {
     IrFunction *function;
     VEC(IrFunction *) routines; // what the function calls
     VEC(uint32_t) local_words;  // the length of each array that local_load and local_store use
+    VEC(IrSharedArray) shared_arrays;
+    bool uses_subgroups;
+    bool orders_device_memory; // by a barrier or a fence
     IrAccesses summary;
     VEC(c2s_site) sites;
     Map site_numbers;
@@ -39,10 +58,16 @@ typedef struct IrLowering {
 // Runs the passes below, in their order. Returns false after reporting an error.
 bool ir_lower_kernel(IrKernel *kernel, Diagnostics *diagnostics, IrLowering *lowering);
 
+// Finds out what each barrier and fence has to order, and removes the fences that nothing could observe.
+void ir_lower_order(IrLowering *lowering, const IrPointsTo *points_to);
 // Replaces allocs by arrays of words, and each access by aligned ones to those arrays or to device memory.
 bool ir_lower_memory(IrLowering *lowering, const IrPointsTo *points_to, Diagnostics *diagnostics);
 // Replaces the operations that Vulkan leaves inexact by calls to the module's routines.
 void ir_lower_routines(IrLowering *lowering);
+// Computes the group's index, and spares the clearing of shared arrays that the group fills before it reads them.
+void ir_lower_groups(IrLowering *lowering);
+// Lets the group clear the other shared arrays at its start.
+void ir_clear_shared_memory(IrLowering *lowering);
 // Computes the indices and the addresses of data, and keeps invocations beyond the last work item idle.
 void ir_lower_launch(IrLowering *lowering);
 // Replaces checks and throws by a sticky fault that the work item reports at its end.

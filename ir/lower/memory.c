@@ -2,9 +2,8 @@
 // aligned, for each kind of memory that its pointer may point into; if there are several, the pointer's root bits
 // choose among them. An index into an array is clamped, so it is safe even after a fault.
 #include "ir/analysis/alignment.h"
-#include "ir/evaluate.h"
 #include "ir/lower/edit.h"
-#include "ir/lower/lower.h"
+#include "ir/lower/shared.h"
 
 #include <assert.h>
 
@@ -22,13 +21,14 @@ typedef struct Access {
 typedef struct Storage {
     uint32_t number; // in a pointer's root bits
     uint32_t array;
+    bool is_shared;
 } Storage;
 
 typedef struct MemoryPass {
     IrLowering *lowering;
     const IrPointsTo *points_to;
-    Storage *storage;  // by root
-    bool synchronizes; // the kernel looks at what an atomic returns, and so may rely on the order of accesses
+    Storage *storage; // by root
+    bool *is_used;    // by value id
 } MemoryPass;
 
 static IrValue *word_constant(const IrBuilder *builder, uint64_t bits) {
@@ -48,7 +48,12 @@ typedef struct Piece {
     uint32_t array;
     IrValue *address;
     IrDeviceAccess access;
+    bool is_shared;
 } Piece;
+
+static IrSharedBytes shared_bytes(const MemoryPass *pass, const Piece *piece) {
+    return (IrSharedBytes){pass->lowering, piece->array, piece->address, piece->access.size, piece->access.alignment};
+}
 
 static IrValue *word_index(const MemoryPass *pass, IrBuilder *builder, const Piece *piece) {
     IrValue *index = ir_emit_immediate(builder, IR_LSHR, address_bits(builder, piece->address, 0), 2);
@@ -66,6 +71,7 @@ static IrValue *mask_of(const IrBuilder *builder, const Piece *piece) {
 }
 
 static IrValue *load_piece(const MemoryPass *pass, IrBuilder *builder, const Piece *piece) {
+    if (piece->is_shared) return ir_load_shared(builder, shared_bytes(pass, piece));
     if (piece->array == DEVICE_MEMORY) {
         IrType type = integer_of_size(piece->access.size);
         return ir_emit(builder, IR_DEVICE_LOAD, type, piece->access.imm, &piece->address, 1);
@@ -78,6 +84,10 @@ static IrValue *load_piece(const MemoryPass *pass, IrBuilder *builder, const Pie
 }
 
 static void store_piece(const MemoryPass *pass, IrBuilder *builder, const Piece *piece, IrValue *bits) {
+    if (piece->is_shared) {
+        ir_store_shared(builder, shared_bytes(pass, piece), bits);
+        return;
+    }
     if (piece->array == DEVICE_MEMORY) {
         ir_emit(builder, IR_DEVICE_STORE, IR_VOID, piece->access.imm, (IrValue *[]){piece->address, bits}, 2);
         return;
@@ -95,9 +105,10 @@ static void store_piece(const MemoryPass *pass, IrBuilder *builder, const Piece 
 
 // ---- Whole accesses, as integers
 
-static Piece cut_piece(IrBuilder *builder, const Piece *whole, uint32_t offset) {
+static Piece cut_piece(const MemoryPass *pass, IrBuilder *builder, const Piece *whole, uint32_t offset) {
     Piece piece = *whole;
     uint8_t widest = whole->array == DEVICE_MEMORY ? whole->access.alignment : WORD_SIZE;
+    if (whole->is_shared) widest = pass->lowering->shared_arrays.items[whole->array].unit;
     if (widest > whole->access.alignment) widest = whole->access.alignment;
     if (piece.access.size > widest) piece.access.size = piece.access.alignment = widest;
     piece.address = ir_emit_immediate(builder, IR_OFFSET, whole->address, offset);
@@ -108,7 +119,7 @@ static IrValue *load_bits(const MemoryPass *pass, IrBuilder *builder, const Piec
     IrType type = integer_of_size(whole->access.size);
     IrValue *bits = ir_constant(builder->function, type, 0);
     for (uint32_t offset = 0; offset < whole->access.size;) {
-        Piece piece = cut_piece(builder, whole, offset);
+        Piece piece = cut_piece(pass, builder, whole, offset);
         IrValue *part = ir_emit_convert(builder, IR_ZEXT, type, load_piece(pass, builder, &piece));
         bits = ir_emit_binary(builder, IR_OR, bits, ir_emit_immediate(builder, IR_SHL, part, 8 * (int64_t)offset));
         offset += piece.access.size;
@@ -118,7 +129,7 @@ static IrValue *load_bits(const MemoryPass *pass, IrBuilder *builder, const Piec
 
 static void store_bits(const MemoryPass *pass, IrBuilder *builder, const Piece *whole, IrValue *bits) {
     for (uint32_t offset = 0; offset < whole->access.size;) {
-        Piece piece = cut_piece(builder, whole, offset);
+        Piece piece = cut_piece(pass, builder, whole, offset);
         IrValue *part = ir_emit_immediate(builder, IR_LSHR, bits, 8 * (int64_t)offset);
         part = ir_emit_convert(builder, IR_NARROW, integer_of_size(piece.access.size), part);
         store_piece(pass, builder, &piece, part);
@@ -126,25 +137,18 @@ static void store_bits(const MemoryPass *pass, IrBuilder *builder, const Piece *
     }
 }
 
-static IrValue *apply_atomic(IrBuilder *builder, const IrValue *atomic, IrValue *old) {
-    if (atomic->imm == IR_ATOMIC_LOAD) return old;
-    IrValue *operand = ir_operand(atomic, 1);
-    if (atomic->imm == IR_ATOMIC_EXCHANGE) return operand;
-    if (atomic->imm != IR_ATOMIC_COMPARE_EXCHANGE)
-        return ir_emit_binary(builder, ir_atomic_operation((IrAtomic)atomic->imm), old, operand);
-    IrValue *matches = ir_emit_binary(builder, IR_EQ, old, ir_operand(atomic, 2));
-    return ir_emit_ternary(builder, IR_SELECT, matches, operand, old);
-}
-
 static IrValue *lower_atomic(const MemoryPass *pass, IrBuilder *builder, const IrValue *atomic, Piece *whole) {
     whole->access.alignment = whole->access.size; // the CLR needs that too
+    if (whole->is_shared) return ir_lower_shared_atomic(builder, shared_bytes(pass, whole), atomic);
     if (whole->array == DEVICE_MEMORY) {
         whole->access.atomic = (uint8_t)atomic->imm;
+        whole->access.is_unread = !pass->is_used[atomic->id];
+        if (atomic->imm == IR_ATOMIC_FADD) return ir_lower_float_add(builder, whole->access, atomic);
         return ir_emit(builder, IR_DEVICE_ATOMIC, atomic->type, whole->access.imm, atomic->operands,
                        atomic->operand_count);
     }
     IrValue *old = load_bits(pass, builder, whole);
-    store_bits(pass, builder, whole, apply_atomic(builder, atomic, old));
+    store_bits(pass, builder, whole, ir_emit_atomic_result(builder, atomic, old));
     return old;
 }
 
@@ -159,6 +163,8 @@ static IrValue *lower_in(const MemoryPass *pass, IrBuilder *builder, const IrVal
 }
 
 // ---- Roots
+
+static bool is_array_root(const IrRoot *root) { return root->kind == IR_ROOT_ALLOC || root->kind == IR_ROOT_SHARED; }
 
 static bool is_device_root(const MemoryPass *pass, const IrRoot *root) {
     if (root->kind != IR_ROOT_ARGUMENT) return root->kind == IR_ROOT_UNKNOWN || root->kind == IR_ROOT_DATA;
@@ -181,10 +187,10 @@ static void lower_access(const MemoryPass *pass, const Access *access) {
     bool reaches_device = false;
     VEC_EACH (index, access->roots) {
         const IrRoot *root = &pass->points_to->roots.items[*index];
-        if (root->kind == IR_ROOT_ALLOC) VEC_PUSH(pass->points_to->arena, places, pass->storage[*index]);
+        if (is_array_root(root)) VEC_PUSH(pass->points_to->arena, places, pass->storage[*index]);
         if (!is_device_root(pass, root)) continue;
         reaches_device = true;
-        whole.access.is_ordered |= pass->synchronizes && (root->is_written || value->op == IR_ATOMIC);
+        whole.access.is_ordered |= pass->lowering->orders_device_memory && root->kind != IR_ROOT_DATA;
     }
     if (reaches_device) VEC_PUSH(pass->points_to->arena, places, (Storage){.array = DEVICE_MEMORY});
 
@@ -192,6 +198,7 @@ static void lower_access(const MemoryPass *pass, const Access *access) {
     IrValue *result = value->type == IR_VOID ? NULL : ir_constant(builder.function, value->type, 0);
     VEC_EACH (place, places) {
         whole.array = place->array;
+        whole.is_shared = place->is_shared;
         if (places.count == 1) {
             result = lower_in(pass, &builder, value, whole);
             break;
@@ -222,16 +229,10 @@ static void clear_array(IrValue *alloc, uint32_t array, uint32_t words) {
     clear_words(&builder, array, word_constant(&builder, looped), words - looped);
     if (!looped) return;
 
-    IrBuilder head = ir_build_at_end(alloc->block);
-    IrBlock *rest = ir_split_block(alloc);
-    IrBuilder body = ir_build_at_end(ir_add_block(builder.function));
-    ir_emit_jump(&head, body.block);
-    IrValue *index = ir_add_phi(body.block, IR_I32);
-    clear_words(&body, array, index, CLEAR_STEP_WORDS);
-    IrValue *next = ir_emit_immediate(&body, IR_ADD, index, CLEAR_STEP_WORDS);
-    ir_emit_branch(&body, ir_emit_immediate(&body, IR_SLT, next, looped), body.block, rest);
-    ir_add_phi_operand(index, word_constant(&body, 0));
-    ir_add_phi_operand(index, next);
+    IrLoopBuilder loop = ir_build_loop(&builder, word_constant(&builder, 0));
+    clear_words(&loop.body, array, loop.phi, CLEAR_STEP_WORDS);
+    IrValue *next = ir_emit_immediate(&loop.body, IR_ADD, loop.phi, CLEAR_STEP_WORDS);
+    ir_close_loop(&builder, &loop, next, ir_emit_immediate(&loop.body, IR_SLT, next, looped));
 }
 
 static void lower_alloc(const MemoryPass *pass, const Access *access) {
@@ -251,11 +252,17 @@ static bool assign_storage(MemoryPass *pass, Diagnostics *diagnostics) {
     const IrValue *largest = NULL;
     for (uint32_t index = 0; index < pass->points_to->roots.count; index++) {
         const IrRoot *root = &pass->points_to->roots.items[index];
-        if (root->kind != IR_ROOT_ALLOC) continue;
+        if (!is_array_root(root)) continue;
         const IrValue *size = ir_operand(root->value, 0);
         assert(size->op == IR_CONST);
-        if (!largest || size->imm > ir_operand(largest, 0)->imm) largest = root->value;
-        pass->storage[index] = (Storage){++count, lowering->local_words.count};
+        if (!largest || (root->kind == IR_ROOT_ALLOC && size->imm > ir_operand(largest, 0)->imm)) largest = root->value;
+        if (root->kind == IR_ROOT_SHARED) {
+            pass->storage[index] = (Storage){++count, lowering->shared_arrays.count, true};
+            IrSharedArray array = {(uint32_t)size->imm, sizeof(uint64_t), root->value->imm && root->is_read};
+            if (root->is_read || root->is_written) VEC_PUSH(lowering->arena, lowering->shared_arrays, array);
+            continue;
+        }
+        pass->storage[index] = (Storage){++count, lowering->local_words.count, false};
         if (!root->is_read && !root->is_written) continue;
         uint64_t bytes = size->imm > UINT32_MAX ? UINT32_MAX : size->imm;
         uint32_t words = bytes ? (uint32_t)((bytes + WORD_SIZE - 1) / WORD_SIZE) : 1;
@@ -271,9 +278,35 @@ static bool assign_storage(MemoryPass *pass, Diagnostics *diagnostics) {
     return false;
 }
 
+// Shared elements have 8 bytes where all accesses are of that kind, or where an atomic needs it.
+static void choose_units(const MemoryPass *pass, const Access *accesses, uint32_t count, bool for_atomics) {
+    for (const Access *access = accesses; count--; access++) {
+        const IrValue *value = access->value;
+        if (value->op == IR_ALLOC) continue;
+        uint64_t size = value->op == IR_ATOMIC ? ir_type_size(value->type) : value->imm;
+        bool is_wide = size > WORD_SIZE && (access->alignment > WORD_SIZE || value->op == IR_ATOMIC);
+        if (for_atomics ? !is_wide || value->op != IR_ATOMIC : is_wide) continue;
+        VEC_EACH (root, access->roots) {
+            Storage storage = pass->storage[*root];
+            if (storage.is_shared) pass->lowering->shared_arrays.items[storage.array].unit = is_wide ? 8 : WORD_SIZE;
+        }
+    }
+}
+
+// Last, as an index is easier to find from a `shared` than from its address.
+static void replace_shared_roots(const MemoryPass *pass) {
+    for (uint32_t index = 0; index < pass->points_to->roots.count; index++) {
+        if (!pass->storage[index].is_shared) continue;
+        uint64_t address = IR_MARK | (uint64_t)pass->storage[index].number << IR_ROOT_SHIFT;
+        ir_replace_value(pass->points_to->roots.items[index].value,
+                         ir_constant(pass->lowering->function, IR_PTR, address));
+    }
+}
+
 bool ir_lower_memory(IrLowering *lowering, const IrPointsTo *points_to, Diagnostics *diagnostics) {
     Arena *scratch = points_to->arena;
-    MemoryPass pass = {lowering, points_to, ARENA_ARRAY(scratch, Storage, points_to->roots.count), false};
+    MemoryPass pass = {lowering, points_to, ARENA_ARRAY(scratch, Storage, points_to->roots.count),
+                       ARENA_ARRAY(scratch, bool, lowering->function->value_count)};
     if (!assign_storage(&pass, diagnostics)) return false;
 
     // The analyses are read before anything changes.
@@ -282,7 +315,7 @@ bool ir_lower_memory(IrLowering *lowering, const IrPointsTo *points_to, Diagnost
     IR_EACH_BLOCK (block, lowering->function) {
         IR_EACH_VALUE (value, block) {
             for (uint32_t index = 0; index < value->operand_count; index++) {
-                pass.synchronizes |= ir_operand(value, index)->op == IR_ATOMIC;
+                pass.is_used[ir_operand(value, index)->id] = true;
             }
             if (value->op != IR_ALLOC && value->op != IR_LOAD && value->op != IR_STORE && value->op != IR_ATOMIC)
                 continue;
@@ -291,9 +324,12 @@ bool ir_lower_memory(IrLowering *lowering, const IrPointsTo *points_to, Diagnost
             VEC_PUSH(scratch, accesses, access);
         }
     }
+    choose_units(&pass, accesses.items, accesses.count, false);
+    choose_units(&pass, accesses.items, accesses.count, true);
     while (accesses.count) {
         const Access *access = &VEC_POP(accesses);
         (access->value->op == IR_ALLOC ? lower_alloc : lower_access)(&pass, access);
     }
+    replace_shared_roots(&pass);
     return true;
 }

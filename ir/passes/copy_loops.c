@@ -31,7 +31,8 @@ typedef struct Copier {
 // An alloc in a loop stays one alloc. Of the effects, only those known here may be repeated.
 static bool can_copy(const IrValue *value) {
     if (value->op == IR_ALLOC) return false;
-    return !ir_has_property(value, IR_WRITES) || value->op == IR_STORE || value->op == IR_ATOMIC;
+    return !ir_has_property(value, IR_WRITES) || value->op == IR_STORE || value->op == IR_ATOMIC ||
+           value->op == IR_FENCE || value->op == IR_BARRIER;
 }
 
 bool ir_list_copyable_values(const IrLoop *loop, uint32_t limit, IrValueList *values, Arena *arena) {

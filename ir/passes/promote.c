@@ -119,18 +119,6 @@ static bool survey(Promoter *promoter, IrBlockList order) {
     return false;
 }
 
-static IrValue *emit_atomic_result(IrBuilder *builder, const IrValue *atomic, IrValue *old) {
-    IrValue *operand = ir_operand(atomic, 1);
-    switch ((IrAtomic)atomic->imm) {
-    case IR_ATOMIC_LOAD: return old;
-    case IR_ATOMIC_EXCHANGE: return operand;
-    case IR_ATOMIC_COMPARE_EXCHANGE:
-        return ir_emit_ternary(builder, IR_SELECT, ir_emit_binary(builder, IR_EQ, old, ir_operand(atomic, 2)), operand,
-                               old);
-    default: return ir_emit_binary(builder, ir_atomic_operation((IrAtomic)atomic->imm), old, operand);
-    }
-}
-
 static void rewrite_access(Promoter *promoter, IrValue *value, const Place *place) {
     const Allocation *allocation = place->allocation;
     IrBuilder builder = ir_build_before(value);
@@ -142,7 +130,7 @@ static void rewrite_access(Promoter *promoter, IrValue *value, const Place *plac
                          : ir_constant(builder.function, value->type, 0);
     if (value->op != IR_LOAD && matters)
         ir_write_slices(&promoter->ssa, &builder, allocation->slices, access,
-                        result ? emit_atomic_result(&builder, value, result) : ir_operand(value, 1));
+                        result ? ir_emit_atomic_result(&builder, value, result) : ir_operand(value, 1));
     if (result) ir_replace_value(value, result);
     ir_remove_value(value);
 }

@@ -1,6 +1,7 @@
 // Gives a loop a second version without the checks that one test before it can vouch for. The test never throws: if it
 // fails, the checked version runs, and throws where the program would have. The test goes before the outermost loop at
 // which it vouches for as much as it would further in.
+#include "ir/group.h"
 #include "ir/passes/loop_tests.h"
 #include "ir/passes/steps.h"
 
@@ -79,6 +80,17 @@ static IrValue *place_test(Versioner *versioner, const IrLoop *loop) {
     return test;
 }
 
+// Work items may take different versions. They could not meet inside, nor agree there on which barrier comes next.
+static bool keeps_group_together(const Versioner *versioner, const IrLoop *loop, bool has_barriers) {
+    uint32_t exits = 0;
+    VEC_EACH (item, versioner->values) {
+        if (ir_has_property(*item, IR_CONVERGES)) return false;
+        for (uint32_t side = 0; (*item)->op == IR_BRANCH && side < 2; side++)
+            exits += !ir_loop_contains(&versioner->nest.loops, loop, (*item)->block->successors[side]);
+    }
+    return !has_barriers || exits == 1;
+}
+
 bool ir_version_loops(IrFunction *function, uint32_t *budget) {
     Versioner versioner = {0};
     versioner.nest = ir_prepare_loops(function, &versioner.scratch);
@@ -86,11 +98,13 @@ bool ir_version_loops(IrFunction *function, uint32_t *budget) {
     versioner.counters = ARENA_ARRAY(&versioner.scratch, IrCounter, loops->count);
     for (uint32_t index = 0; index < loops->count; index++)
         versioner.counters[index] = ir_find_counter(loops, &versioner.nest.dominators, loops->items[index]);
+    bool has_barriers = ir_has_barriers(function);
     IrLoopCopies *copies = ARENA_ARRAY(&versioner.scratch, IrLoopCopies, loops->count);
     for (uint32_t index = 0; index < loops->count; index++) {
         const IrLoop *loop = loops->items[index];
         uint32_t limit = *budget < LARGEST_BODY ? *budget : LARGEST_BODY;
         if (!ir_list_copyable_values(loop, limit, &versioner.values, &versioner.scratch)) continue;
+        if (!keeps_group_together(&versioner, loop, has_barriers)) continue;
         copies[index].test = place_test(&versioner, loop);
         if (!copies[index].test) continue;
         *budget -= versioner.values.count;

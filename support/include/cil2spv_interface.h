@@ -166,6 +166,7 @@ typedef struct c2s_site {
 } c2s_site;
 
 // A work item's number within its dispatch is (z * count[1] + y) * count[0] + x, with x, y, z counted from the first.
+// With C2S_KERNEL_WHOLE_GROUPS, groups are numbered in that way, and so are the work items of each in turn.
 typedef struct c2s_fault_record {
     uint32_t zeros[4]; // what a work item reads after its fault, in place of memory; the record is aligned to 16
     uint32_t faulted;  // starts as 0, and is set to 1 with any fault
@@ -189,6 +190,9 @@ typedef enum c2s_feature {
     C2S_FEATURE_STORAGE8,
     C2S_FEATURE_STORAGE16,
     C2S_FEATURE_ATOMICS64,
+    C2S_FEATURE_SHARED_ATOMICS64,
+    C2S_FEATURE_SUBGROUPS,    // votes, ballots, shuffles and arithmetic, in subgroups of at most 64
+    C2S_FEATURE_MEMORY_MODEL, // Vulkan's, for barriers and fences that order accesses to buffers
     C2S_FEATURE_COUNT
 } c2s_feature;
 
@@ -211,8 +215,12 @@ typedef enum c2s_trait {
     C2S_TRAIT_FLUSHING_FMA32, // Fma flushes the subnormals that other arithmetic keeps
     // One Newton step takes InverseSqrt to the rounded root. It and Log2 give IEEE 754's infinities, zeros and NaN.
     C2S_TRAIT_FINE_ESTIMATES32,
+    C2S_TRAIT_ADDS_FLOAT32, // has OpAtomicFAddEXT on buffers; where not, the runtime takes it out of the module
+    C2S_TRAIT_ADDS_FLOAT64,
     C2S_TRAIT_COUNT
 } c2s_trait;
+
+#define C2S_SUBGROUP_SIZE_ID 32U // the specialization constant that holds the size of subgroups
 
 // ---- The whole
 

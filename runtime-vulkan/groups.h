@@ -1,0 +1,24 @@
+// What a device offers to work items that cooperate: subgroups of a known size, and atomics on floats.
+#pragma once
+
+#include "runtime-vulkan/context.h"
+
+// Asks for the adapter's extensions of these kinds.
+void groups_query(const InstanceFunctions *vk, Adapter *adapter);
+// Sets the subgroup size in its info, and adds to the features and traits there.
+void groups_describe(Adapter *adapter);
+
+typedef struct GroupExtensions {
+    const char *names[2];
+    VkPhysicalDeviceShaderAtomicFloatFeaturesEXT float_atomics;
+    VkPhysicalDeviceSubgroupSizeControlFeaturesEXT size_control;
+} GroupExtensions;
+
+// These two add to `info`, which then points into `storage`.
+void groups_enable(const Adapter *adapter, GroupExtensions *storage, VkDeviceCreateInfo *info);
+void groups_fix_subgroups(const Adapter *adapter, const c2s_interface *interface, uint32_t variant,
+                          VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT *storage,
+                          VkPipelineShaderStageCreateInfo *info);
+
+// Takes the atomic additions that the device lacks out of a module. They stand under traits that are false there.
+void groups_remove_float_adds(const Adapter *adapter, uint32_t *words, size_t *word_count);
