@@ -18,7 +18,9 @@ public struct GpuRandom(ulong seed, long stream)
     /// <summary>Returns an integer that is at least 0 and below <see cref="int.MaxValue"/>.</summary>
     public int Next() => (int)NextBelow(int.MaxValue);
 
-    /// <summary>Returns an integer that is at least 0 and below <paramref name="maxValue"/>, or 0 if that is 0.</summary>
+    /// <summary>
+    /// Returns an integer that is at least 0 and below <paramref name="maxValue"/>, or 0 if that is 0.
+    /// </summary>
     /// <exception cref="ArgumentOutOfRangeException"><paramref name="maxValue"/> is negative.</exception>
     public int Next(int maxValue)
     {

@@ -180,6 +180,8 @@ void cil_construct(CilTranslator *translator, CilMethod *constructor) {
             cil_push_from(translator, type, value);
     } else if (cil_is_delegate(type)) {
         create_delegate(translator, type);
+    } else if (cil_is_named(type, "System.Random") && constructor->parameters.count == 0) {
+        cil_call_method(translator, cil_find_methods(type, "get_Shared").items[0]); // as good as one without a seed
     } else if (cil_is_exception(type)) {
         cil_create_exception(translator, constructor);
     } else if (cil_is_named(type, "System.String")) {

@@ -71,6 +71,18 @@ void cil_complete_unit(CilUnit *unit) {
     while (link_calls(unit));
 }
 
+// A string that is built counts, unless the method prints.
+static bool may_be_refused(IrValueList calls) {
+    bool builds = false, prints = false;
+    VEC_EACH (call, calls) {
+        const CilCallee *callee = cil_callee_of(*call);
+        if (callee->kind == CALLEE_REFUSAL) return true;
+        builds |= callee->kind == CALLEE_TEXT;
+        prints |= callee->kind == CALLEE_TEXT && !callee->function->is_pure;
+    }
+    return builds && !prints;
+}
+
 void cil_define_function(CilImporter *importer, CilCallee *callee, CilTranslation *translate, const void *subject) {
     callee->state = METHOD_IN_PROGRESS;
     importer->call_depth++;
@@ -93,9 +105,7 @@ void cil_define_function(CilImporter *importer, CilCallee *callee, CilTranslatio
     callee->state = unit.is_too_large ? METHOD_TOO_LARGE : METHOD_DEFINED;
     callee->assemblies = unit.assemblies;
     IrValueList calls = cil_list_calls(unit.function, &scratch);
-    VEC_EACH (call, calls)
-        callee->has_refusals |=
-            cil_callee_of(*call)->kind == CALLEE_REFUSAL || cil_callee_of(*call)->kind == CALLEE_TEXT;
+    callee->has_refusals = may_be_refused(calls);
     arena_free(&scratch);
     if (!unit.is_too_large) callee->function = ir_copy_function(unit.function, importer->arena);
     callee->function->owner = callee;

@@ -40,7 +40,6 @@ static const Barred BARRED[] = {
     {"System.Marvin$", DIAGNOSTIC_NEEDS_RUNTIME},
     {"System.MulticastDelegate$", DIAGNOSTIC_NEEDS_RUNTIME},
     {"System.Numerics.Vector`1$", DIAGNOSTIC_NEEDS_RUNTIME}, // its length depends on the host's processor
-    {"System.Random+XoshiroImpl$", DIAGNOSTIC_NEEDS_SYSTEM}, // of `new Random()`, which asks the system for a seed
     {"System.Reflection.", DIAGNOSTIC_NEEDS_RUNTIME},
     {"System.Runtime.CompilerServices.CallSite", DIAGNOSTIC_NEEDS_RUNTIME},
     {"System.Runtime.CompilerServices.MethodTable$", DIAGNOSTIC_NEEDS_RUNTIME},

@@ -1,6 +1,8 @@
 namespace Cil2Spv.Printing;
 
-/// <summary>The first word of a piece of a device's output. docs/module-format.md gives the words that follow.</summary>
+/// <summary>
+/// The first word of a piece of a device's output. docs/module-format.md gives the words that follow.
+/// </summary>
 internal enum Piece : uint
 {
     End,
@@ -24,7 +26,9 @@ internal enum Piece : uint
     Double,
 }
 
-/// <summary>Positions and sizes in a c2s_output, in words. A piece's number is its position, and 0 stands for null.</summary>
+/// <summary>
+/// Positions and sizes in a c2s_output, in words. A piece's number is its position, and 0 stands for null.
+/// </summary>
 internal static class OutputLayout
 {
     public const int Used = 0, Capacity = 1, Lost = 2, FirstPiece = 4;

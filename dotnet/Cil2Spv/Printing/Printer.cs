@@ -3,7 +3,9 @@ using Cil2Spv.Native;
 
 namespace Cil2Spv.Printing;
 
-/// <summary>Carries a device's output to <see cref="Console.Out"/>. A device has one once a kernel on it prints.</summary>
+/// <summary>
+/// Carries a device's output to <see cref="Console.Out"/>. A device has one once a kernel on it prints.
+/// </summary>
 internal sealed unsafe class Printer
 {
     private readonly DeviceHandle device;
@@ -36,7 +38,9 @@ internal sealed unsafe class Printer
         }
     }
 
-    /// <summary>Waits for the launches that print, and writes their text. A lost device is reported by the wait.</summary>
+    /// <summary>
+    /// Waits for the launches that print, and writes their text. A lost device is reported by the wait.
+    /// </summary>
     public void Flush()
     {
         lock (gate)

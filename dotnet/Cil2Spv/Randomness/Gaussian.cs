@@ -32,6 +32,6 @@ internal static class Gaussian
         return x * (1 + (square * series));
     }
 
-    private static double Quartic(double x, double constant, double first, double second, double third, double fourth) =>
-        constant + (x * (first + (x * (second + (x * (third + (x * fourth)))))));
+    private static double Quartic(double x, double start, double first, double second, double third, double fourth) =>
+        start + (x * (first + (x * (second + (x * (third + (x * fourth)))))));
 }

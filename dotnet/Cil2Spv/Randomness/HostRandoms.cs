@@ -46,10 +46,10 @@ internal static unsafe class HostRandoms
 
     private static bool DrawsFromOwnRandom(KernelPlan plan)
     {
-        foreach (NativeArgument argument in new Span<NativeArgument>(plan.Interface->Arguments, plan.Interface->ArgumentCount))
+        NativeInterface* description = plan.Interface;
+        foreach (var argument in new Span<NativeArgument>(description->Arguments, description->ArgumentCount))
         {
-            if (argument.Kind == ArgumentKind.Seed
-                && !Runtime.Text(plan.Interface->Paths[argument.Source].Owner).StartsWith("System.Random,", StringComparison.Ordinal))
+            if (argument.Kind == ArgumentKind.Seed && !IsShared(description->Paths[argument.Source]))
             {
                 return true;
             }
@@ -57,6 +57,9 @@ internal static unsafe class HostRandoms
 
         return false;
     }
+
+    private static bool IsShared(NativePath path) =>
+        Runtime.Text(path.Owner).StartsWith("System.Random,", StringComparison.Ordinal);
 
     [System.Diagnostics.CodeAnalysis.UnconditionalSuppressMessage(
         "Trimming",

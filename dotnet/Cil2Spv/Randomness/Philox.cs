@@ -35,7 +35,8 @@ internal struct Philox
     private void Round()
     {
         ulong first = 0xD2511F53UL * a, second = 0xCD9E8D57UL * c;
-        (a, b, c, d) = ((uint)(second >> 32) ^ b ^ lowKey, (uint)second, (uint)(first >> 32) ^ d ^ highKey, (uint)first);
+        (a, b, c, d) =
+            ((uint)(second >> 32) ^ b ^ lowKey, (uint)second, (uint)(first >> 32) ^ d ^ highKey, (uint)first);
         lowKey += 0x9E3779B9;
         highKey += 0xBB67AE85;
     }

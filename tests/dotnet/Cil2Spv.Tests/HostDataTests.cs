@@ -10,6 +10,20 @@ public class HostDataTests
     private static (int Written, int Kept) pair;
 
     [Fact]
+    public void WorkItemsMayMakeDifferentNumbersOfAtomicOperations()
+    {
+        int[] counts = new int[300];
+        FirstGpu.For(0, counts.Length, i =>
+        {
+            for (int k = i; k < counts.Length; k++)
+            {
+                Interlocked.Increment(ref counts[k]);
+            }
+        });
+        Assert.Equal(Count(300, 1), counts);
+    }
+
+    [Fact]
     public void ReadsCapturedValuesAtEachLaunch()
     {
         long[] result = new long[2];

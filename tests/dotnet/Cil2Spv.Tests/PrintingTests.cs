@@ -34,15 +34,18 @@ public class PrintingTests
     {
         string? label = "row", missing = null;
         string?[] words = ["one", null, "three"];
-        PrintsAsOnTheClr(3, i => Console.WriteLine($"{label,-5}|{missing}|{words[i],6}|{i,3:X2}|{i / 7f:F2}|{(short)-i}|{{}}"));
+        PrintsAsOnTheClr(3, i =>
+            Console.WriteLine($"{label,-5}|{missing}|{words[i],6}|{i,3:X2}|{i / 7f:F2}|{(short)-i}|{{}}"));
     }
 
     [Fact]
     public void StructsPrint() => PrintsAsOnTheClr(3, i =>
     {
-        Console.WriteLine($"{(Sides)(i + 1)} {(Sides)i:D} {new Vector3(i, 1, 0.5f):F1} {(i, 2.5, 'c')} {(i > 0 ? i : (int?)null)}");
+        Console.WriteLine($"{(Sides)(i + 1)} {(Sides)i:D} {new Vector3(i, 1, 0.5f):F1}");
+        Console.WriteLine($"{(i, 2.5, 'c')} {(i > 0 ? i : (int?)null)}");
         Console.WriteLine(new Money(i));
-        Console.WriteLine(new Point(i, 2).ToString() + new Money(i).ToString() + ((Sides)i).ToString() + i.ToString("D3"));
+        Console.WriteLine(
+            new Point(i, 2).ToString() + new Money(i).ToString() + ((Sides)i).ToString() + i.ToString("D3"));
     });
 
     [Fact]

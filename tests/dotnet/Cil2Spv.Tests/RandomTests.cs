@@ -10,7 +10,9 @@ public class RandomTests
     [Theory]
     [InlineData(0UL, 0UL, 0UL, 0x6627E8D5U, 0xE169C58DU, 0xBC57AC4CU, 0x9B00DBD8U)]
     [InlineData(ulong.MaxValue, ulong.MaxValue, ulong.MaxValue, 0x408F276DU, 0x41C83B0EU, 0xA20BC7C6U, 0x6D5451FDU)]
-    [InlineData(0x299F31D0A4093822UL, 0x85A308D3243F6A88UL, 0x0370734413198A2EUL, 0xD16CFE09U, 0x94FDCCEBU, 0x5001E420U, 0x24126EA1U)]
+    [InlineData(
+        0x299F31D0A4093822UL, 0x85A308D3243F6A88UL, 0x0370734413198A2EUL,
+        0xD16CFE09U, 0x94FDCCEBU, 0x5001E420U, 0x24126EA1U)]
     public void PhiloxGivesItsPublishedVectors(ulong key, ulong low, ulong high, uint a, uint b, uint c, uint d)
     {
         var onDevice = new (uint, uint, uint, uint)[1];
@@ -49,7 +51,8 @@ public class RandomTests
         static (double, float, int, int, int) Draw(int stream)
         {
             var random = new GpuRandom(77, stream);
-            return (random.NextGaussian(), random.NextSingle(), random.Next(), random.Next(stream), random.Next(-5, int.MaxValue));
+            return (random.NextGaussian(), random.NextSingle(), random.Next(), random.Next(stream),
+                random.Next(-5, int.MaxValue));
         }
 
         var draws = new (double, float, int, int, int)[3000];
@@ -76,12 +79,14 @@ public class RandomTests
         byte[] bytes = new byte[draws.Length * 7];
         Named(device).For(0, draws.Length, i =>
         {
-            draws[i] = (random.Next(), random.Next(6), random.NextInt64(), random.NextInt64(long.MinValue, -3), random.NextSingle());
+            draws[i] = (random.Next(), random.Next(6), random.NextInt64(),
+                random.NextInt64(long.MinValue, -3), random.NextSingle());
             random.NextBytes(bytes.AsSpan(7 * i, 7));
         });
         Assert.Equal(Count(6), draws.Select(draw => draw.Die).Distinct().Order());
         Assert.Equal(draws.Length, draws.DistinctBy(draw => draw.Large).Count());
-        Assert.All(draws, draw => Assert.True(draw is { Any: >= 0, Large: >= 0, Negative: < -3, Single: >= 0 and < 1 }));
+        Assert.All(draws, draw =>
+            Assert.True(draw is { Any: >= 0, Large: >= 0, Negative: < -3, Single: >= 0 and < 1 }));
         Assert.Equal(256, bytes.Distinct().Count());
     }
 
@@ -126,6 +131,15 @@ public class RandomTests
         double[] draws = new double[50];
         FirstGpu.For(0, draws.Length, i => draws[i] = Draw(i));
         Assert.Equal(Count(50).Select(Draw), draws);
+    }
+
+    [Fact]
+    public void RandomsWithoutASeedDiffer()
+    {
+        long[] draws = new long[200];
+        FirstGpu.For(0, 100, i =>
+            (draws[2 * i], draws[(2 * i) + 1]) = (new Random().NextInt64(), new Random().NextInt64()));
+        Assert.Equal(draws.Length, draws.Distinct().Count());
     }
 
     [Fact]

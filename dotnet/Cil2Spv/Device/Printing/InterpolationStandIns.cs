@@ -10,7 +10,8 @@ internal static class InterpolationStandIns
     public static void Constructor(ref Handler handler, int literalLength, int formattedCount) => handler = default;
 
     // The host would need the provider, so such a string is refused if anything reads it.
-    public static void Constructor(ref Handler handler, int literalLength, int formattedCount, IFormatProvider? provider) =>
+    public static void Constructor(
+        ref Handler handler, int literalLength, int formattedCount, IFormatProvider? provider) =>
         TextOf(ref handler) = string.Create(provider, ref handler);
 
     public static string ToStringAndClear(ref Handler handler) => Text.Concatenate(TextOf(ref handler), null);

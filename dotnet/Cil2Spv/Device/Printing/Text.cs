@@ -11,7 +11,8 @@ namespace Cil2Spv.Device;
 /// </summary>
 internal static class Text
 {
-    public static string Node(Piece kind, string? first, string? second, long bits) => throw new NotSupportedException();
+    public static string Node(Piece kind, string? first, string? second, long bits) =>
+        throw new NotSupportedException();
 
     /// <summary>Stands for null, a string or a boxed value, not yet formatted.</summary>
     public static string Of(object? value) => throw new NotSupportedException();
@@ -19,7 +20,9 @@ internal static class Text
     /// <summary>Returns the number of the text's piece.</summary>
     public static uint Store(string? text) => throw new NotSupportedException();
 
-    /// <summary>Likewise for the user's file and line that led to the call, encoded as in <see cref="NameOf"/>.</summary>
+    /// <summary>
+    /// Likewise for the user's file and line that led to the call, encoded as in <see cref="NameOf"/>.
+    /// </summary>
     /// <param name="room">Any value: the compiler needs an operand to replace.</param>
     public static uint StorePlace(uint room = 0) => throw new NotSupportedException();
 
@@ -84,7 +87,8 @@ internal static class Text
         return Node(kind, name, rest, Unsafe.ReadUnaligned<long>(ref bytes));
     }
 
-    private static string? Item<T>(T value) => typeof(T) == typeof(string) ? Unsafe.As<T, string?>(ref value) : Of(value);
+    private static string? Item<T>(T value) =>
+        typeof(T) == typeof(string) ? Unsafe.As<T, string?>(ref value) : Of(value);
 
     // C# passes long lists in arrays, which a built string can pass through only at constant indices.
     private static string? Chain<T>(Piece kind, ReadOnlySpan<T> items)
