@@ -1,3 +1,5 @@
+using System.Runtime.CompilerServices;
+using Cil2Spv.CompilerServices;
 using Cil2Spv.Launching;
 
 namespace Cil2Spv;
@@ -179,6 +181,19 @@ public abstract class GpuDevice
 
     internal abstract BufferStorage AllocateStorage(in BufferRequest request);
 
+    /// <summary>The single device that holds this one's buffers, or that holds <paramref name="buffer"/>.</summary>
+    internal virtual GpuDevice MemberFor(BufferView? buffer) => this;
+
+    internal void ThrowIfTooLarge<T>(long length)
+    {
+        if (length > MaxBufferSize / Unsafe.SizeOf<T>())
+        {
+            throw new GpuException(
+                $"{length} elements of {typeof(T)} exceed the largest buffer of {Name}, which has "
+                    + $"{MaxBufferSize} bytes.");
+        }
+    }
+
     private void RunWatched(Grid grid, Delegate body, IProgress<double>? progress, CancellationToken cancel)
     {
         cancel.ThrowIfCancellationRequested();
@@ -187,7 +202,7 @@ public abstract class GpuDevice
         watch.ReportEnd();
     }
 
-    private Task StartWatched(Grid grid, Delegate body, IProgress<double>? progress, CancellationToken cancel)
+    internal Task StartWatched(Grid grid, Delegate body, IProgress<double>? progress, CancellationToken cancel)
     {
         var launch = new Launch(grid, body) { Watch = new LaunchWatch(grid.ItemCount, progress, cancel) };
         return cancel.IsCancellationRequested ? Task.FromCanceled(cancel) : RunWatchedAsync(launch);
@@ -203,17 +218,11 @@ public abstract class GpuDevice
         launch.Watch!.ReportEnd();
     }
 
-    private unsafe GpuBuffer<T> NewBuffer<T>(long length, BufferKind kind)
+    internal unsafe GpuBuffer<T> NewBuffer<T>(long length, BufferKind kind)
         where T : unmanaged
     {
         ArgumentOutOfRangeException.ThrowIfNegative(length);
-        if (length > MaxBufferSize / sizeof(T))
-        {
-            throw new GpuException(
-                $"{length} elements of {typeof(T)} exceed the largest buffer of {Name}, which has "
-                    + $"{MaxBufferSize} bytes.");
-        }
-
+        ThrowIfTooLarge<T>(length);
         var request = new BufferRequest(length, length * sizeof(T), kind, &NewPinnedArray);
         return new GpuBuffer<T>(AllocateStorage(request), 0, length, ownsStorage: true);
 

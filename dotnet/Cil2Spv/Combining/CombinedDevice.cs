@@ -1,6 +1,7 @@
 using System.Collections.Concurrent;
 using System.Diagnostics;
 using System.Numerics;
+using Cil2Spv.CompilerServices;
 using Cil2Spv.HostData;
 using Cil2Spv.Launching;
 
@@ -150,17 +151,14 @@ internal sealed class CombinedDevice : GpuDevice
     internal override BufferStorage AllocateStorage(in BufferRequest request) => members[0].AllocateStorage(request);
 
     // A buffer of no member goes to one that will refuse it.
-    private GpuDevice? OwnerOfBuffers(BoundLaunch bound)
+    internal override GpuDevice MemberFor(BufferView? buffer)
     {
-        if (!bound.MayUseBuffers)
-        {
-            return null;
-        }
-
-        GpuDevice home = bound.FirstBuffer?.Storage.Device ?? members[0];
+        GpuDevice home = buffer?.Storage.Device ?? members[0];
         return Array.Find(members, member => member == home || (!member.IsVulkan && !home.IsVulkan))
             ?? members[firstVulkan];
     }
+
+    private GpuDevice? OwnerOfBuffers(BoundLaunch bound) => bound.MayUseBuffers ? MemberFor(bound.FirstBuffer) : null;
 
     private int ChooseWay(Balancer balancer, BoundLaunch bound, out long[]? ends)
     {

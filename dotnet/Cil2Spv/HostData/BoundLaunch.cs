@@ -68,6 +68,15 @@ internal sealed unsafe class BoundLaunch : IDisposable
         }
     }
 
+    /// <summary>Whether a module serves the launch's delegates. Nothing else is read.</summary>
+    public static bool HasModule(in Launch launch)
+    {
+        using BoundLaunch bound = spare ?? new BoundLaunch();
+        spare = null;
+        bound.launch = launch;
+        return bound.TryChooseModule(out _);
+    }
+
     public ref PathValue ValueAt(int path) => ref values[path];
 
     public ref NativeSpan SpanOf(int buffer) => ref spans[buffer];
@@ -133,13 +142,26 @@ internal sealed unsafe class BoundLaunch : IDisposable
 
     private void ChooseModule()
     {
+        if (!TryChooseModule(out Delegate? unmatched))
+        {
+            throw launch.Kernel.Modules.Failure(unmatched);
+        }
+
+        if (HotReload.HasEdits)
+        {
+            HotReload.ThrowIfEdited(Plan.Module);
+        }
+    }
+
+    private bool TryChooseModule(out Delegate? unmatched)
+    {
         ModuleSearch search = launch.Kernel.Modules;
-        Delegate? unmatched = null;
+        unmatched = null;
         for (int tried = 0; ; tried++)
         {
-            if (tried == search.Plans.Length)
+            if (tried == search.Plans.Length && !search.TryWiden(tried, unmatched))
             {
-                search.Widen(tried, unmatched);
+                return false;
             }
 
             Plan = search.Plans[tried];
@@ -151,13 +173,8 @@ internal sealed unsafe class BoundLaunch : IDisposable
 
             if (Plan.TryFollow(launch, values, ref unmatched))
             {
-                break;
+                return true;
             }
-        }
-
-        if (HotReload.HasEdits)
-        {
-            HotReload.ThrowIfEdited(Plan.Module);
         }
     }
 
@@ -291,7 +308,8 @@ internal sealed unsafe class BoundLaunch : IDisposable
     {
         // Without a buffer, nothing would be waited for later, and a fault would surface far from its cause.
         bool mustWait =
-            usesHostMemory || launch.Watch is not null || (FirstBuffer is null && (Plan.Interface->SiteCount > 0 || Plan.Prints));
+            usesHostMemory || launch.Waits || launch.Watch is not null
+            || (FirstBuffer is null && (Plan.Interface->SiteCount > 0 || Plan.Prints));
         if (mustWait && !HasHostSpan())
         {
             AddSpan(new NativeSpan { Host = NoBytes });

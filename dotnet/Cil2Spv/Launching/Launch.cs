@@ -14,6 +14,9 @@ internal unsafe struct Launch
     /// <summary>Unless the count is 0, the values of the first index that this device runs.</summary>
     public long ShareStart, ShareCount;
 
+    /// <summary>Whether it must finish before it returns, also if it could be queued.</summary>
+    public bool Waits;
+
     public Delegate? Body;
 
     public KernelMethod? Method;

@@ -10,7 +10,7 @@ namespace Cil2Spv.Modules;
 /// </summary>
 internal sealed class ModuleSearch(KernelMethod method)
 {
-    private readonly List<Assembly> searched = [];
+    private readonly HashSet<Assembly> searched = [];
     private KernelPlan[] plans = [];
     private GpuException? stale;
 
@@ -20,16 +20,24 @@ internal sealed class ModuleSearch(KernelMethod method)
     /// <summary>Makes <see cref="Plans"/> longer than <paramref name="tried"/>, or throws.</summary>
     public void Widen(int tried, Delegate? unmatched)
     {
-        lock (searched)
+        if (!TryWiden(tried, unmatched))
         {
-            if (plans.Length > tried || Search(method.Info.Module.Assembly) || SearchFurther(unmatched))
-            {
-                return;
-            }
-
-            throw stale is null ? Missing(unmatched) : new GpuException(stale.Message);
+            throw Failure(unmatched);
         }
     }
+
+    /// <summary>As <see cref="Widen"/>, but returns false.</summary>
+    public bool TryWiden(int tried, Delegate? unmatched)
+    {
+        lock (searched)
+        {
+            return plans.Length > tried || Search(method.Info.Module.Assembly) || SearchFurther(unmatched);
+        }
+    }
+
+    /// <summary>Says why no module serves a launch.</summary>
+    public GpuException Failure(Delegate? unmatched) =>
+        stale is null ? Missing(unmatched) : new GpuException(stale.Message);
 
     private bool SearchFurther(Delegate? unmatched)
     {
