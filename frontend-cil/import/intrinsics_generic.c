@@ -1,6 +1,8 @@
 // The intrinsics that call a generic method, with type arguments that C# has no way to name.
 #include "frontend-cil/import/intrinsics.h"
 
+#include <string.h>
+
 enum { MAX_ARRAY_ARGUMENTS = 2 };
 
 // Whether the stand-in takes the method's arguments. Each array must have the elements that it has at the call.
@@ -46,5 +48,33 @@ bool cil_lift_comparison(CilTranslator *translator, CilMethod *method, int detai
                             : NULL;
     if (!lifted) return cil_give_constant(translator, method, 0); // behind a test that folds later
     cil_call_method(translator, lifted);
+    return true;
+}
+
+// The name may have an interface's in front, as it has in the primitive types.
+static CilMethod *find_operator(CilType *type, const char *name) {
+    CilMethodList methods = cil_list_methods(type);
+    for (uint32_t i = 0; i < methods.count; i++) {
+        CilMethod *method = methods.items[i];
+        const char *dot = strrchr(method->name, '.');
+        if (!strcmp(dot ? dot + 1 : method->name, name) && method->is_static && method->result == type &&
+            method->parameters.count == 2 && method->parameters.items[0] == type && method->parameters.items[1] == type)
+            return method;
+    }
+    return NULL;
+}
+
+// The sum of two T becomes T's own operator, which no interface need declare.
+bool cil_call_addition(CilTranslator *translator, CilMethod *method, int detail) {
+    (void)detail;
+    CilType *type = method->result;
+    CilMethod *addition = type->kind == CIL_STRUCT ? find_operator(type, "op_CheckedAddition") : NULL;
+    if (!addition) addition = find_operator(type, "op_Addition");
+    if (addition)
+        cil_call_method(translator, addition);
+    else
+        cil_give_up(translator, cil_problem(translator->importer, DIAGNOSTIC_UNKNOWN_TARGET,
+                                            "%s cannot be summed, since it has no operator + that takes and gives it",
+                                            cil_display_type(type)));
     return true;
 }

@@ -137,8 +137,10 @@ static IrValue *answer_about_path(CilHost *host, IrValue *call, uint32_t path) {
     if (cil_is_named(known.type, "System.Random")) return NULL; // left to randoms.c
     switch (question->kind) {
     case CALLEE_FIELD: return cil_is_reference(question->field->owner) ? place_of(host, path, question->field) : NULL;
-    case CALLEE_ARRAY_PART:
-    case CALLEE_BUFFER_DATA: return cil_element_of(known.type) ? cil_answer_at_path(host, question, path) : NULL;
+    case CALLEE_BUFFER_DATA:
+        if (!cil_element_of(known.type) && !cil_is_named(known.type, "System.Object")) return NULL;
+        return cil_buffer_address(host, C2S_BUFFER_ELEMENTS, path, NULL, question->type);
+    case CALLEE_ARRAY_PART: return cil_element_of(known.type) ? cil_answer_at_path(host, question, path) : NULL;
     case CALLEE_DELEGATE_TARGET:
         return known.binding ? cil_path_reference(host, cil_add_target_path(host, path)) : NULL;
     case CALLEE_TYPE_OF:
