@@ -40,6 +40,18 @@ uint32_t cil_find_module_resource(const CilImage *image) {
     return 0;
 }
 
+void cil_list_module_keys(Arena *arena, const CilImage *image, Map *keys) {
+    Cursor resource = cil_read_resource(image, cil_find_module_resource(image)), table = resource;
+    cursor_skip(&table, sizeof RESOURCE_MAGIC);
+    if (cursor_read_u32(&table) != RESOURCE_VERSION) return;
+    for (uint32_t count = cursor_read_u32(&table); count; count--) {
+        cursor_skip(&table, RESOURCE_ENTRY_SIZE / 2);
+        uint64_t offset = cursor_read_u32(&table), size = cursor_read_u32(&table);
+        if (table.failed || offset + size > resource.left) return;
+        *map_insert(arena, keys, resource.at + offset, size) = keys;
+    }
+}
+
 static uint64_t measure_modules(CilModuleList modules) {
     uint64_t size = modules.count ? RESOURCE_HEADER_SIZE : 0;
     VEC_EACH (module, modules) size += RESOURCE_ENTRY_SIZE + module->size + strlen(module->key);

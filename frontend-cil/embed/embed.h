@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend-cil/metadata/image.h"
+#include "support/map.h"
 #include "support/vector.h"
 
 typedef struct CilModule {
@@ -15,6 +16,9 @@ typedef VEC(CilModule) CilModuleList;
 
 // The ManifestResource row that holds the modules, or 0.
 uint32_t cil_find_module_resource(const CilImage *image);
+
+// Adds the key of each module that the assembly holds to `keys`. A damaged resource gives fewer.
+void cil_list_module_keys(Arena *arena, const CilImage *image, Map *keys);
 
 // Gives the bytes of the assembly with these modules in place of any earlier ones. Tokens, the MVID and the PDB stay
 // valid. Returns NULL, or why the assembly cannot take them.
