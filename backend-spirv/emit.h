@@ -8,6 +8,8 @@
 // The whole module but for its interface.
 SpirvWords spirv_emit_module(SpirvWriter *writer);
 void spirv_emit_function(SpirvWriter *writer, const IrFunction *function, uint32_t id);
+// The specialization constant of a c2s_trait.
+uint32_t spirv_emit_trait(SpirvWriter *writer, uint32_t trait);
 // A pure or partial operation.
 uint32_t spirv_emit_arithmetic(SpirvWriter *writer, const IrValue *value, const uint32_t *operands);
 

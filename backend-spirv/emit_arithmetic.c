@@ -168,6 +168,14 @@ static Term multiply_high64(SpirvWriter *writer, IrOp op, Term left, Term right)
 
 // ---- Floating point. The modes that keep signed zeros, infinities and NaN do not cover extended instructions.
 
+// The instruction is worth having where it is right, because it costs nothing as part of the next one.
+static Term absolute(SpirvWriter *writer, Term number) {
+    Term magnitude = immediate(writer, IR_AND, bits_of(writer, number), sign_bit(number.type) - 1);
+    Term from_bits = convert(writer, IR_BITCAST, number.type, magnitude);
+    Term is_exact = {spirv_emit_trait(writer, C2S_TRAIT_EXACT_ABS), IR_BOOL};
+    return choose(writer, is_exact, convert(writer, IR_FABS, number.type, number), from_bits);
+}
+
 static Term round_to_integer(SpirvWriter *writer, IrOp op, Term number) {
     Term bits = bits_of(writer, number);
     Term sign = immediate(writer, IR_AND, bits, sign_bit(number.type));
@@ -222,9 +230,8 @@ static Term emit_term(SpirvWriter *writer, const IrValue *value, const Term *ter
         if (spirv_type(writer, type) == spirv_type(writer, terms[0].type)) return terms[0];
         break;
     case IR_FABS:
-        if (!writer->is_strict) break;
-        return convert(writer, IR_BITCAST, type,
-                       immediate(writer, IR_AND, bits_of(writer, terms[0]), sign_bit(type) - 1));
+        if (writer->is_strict) return absolute(writer, terms[0]);
+        break;
     case IR_FLOOR:
     case IR_CEIL:
     case IR_TRUNC:

@@ -19,7 +19,7 @@ typedef struct FunctionWriter {
     SpirvWords operands;
 } FunctionWriter;
 
-static uint32_t trait_id(SpirvWriter *writer, uint32_t trait) {
+uint32_t spirv_emit_trait(SpirvWriter *writer, uint32_t trait) {
     if (!writer->traits[trait]) {
         uint32_t type = spirv_type(writer, IR_BOOL);
         uint32_t id = writer->traits[trait] = spirv_new_id(writer);
@@ -32,7 +32,7 @@ static uint32_t trait_id(SpirvWriter *writer, uint32_t trait) {
 static uint32_t id_of(const FunctionWriter *state, const IrValue *value) {
     switch (value->op) {
     case IR_CONST: return spirv_constant(state->writer, value->type, value->imm);
-    case IR_TRAIT: return trait_id(state->writer, (uint32_t)value->imm);
+    case IR_TRAIT: return spirv_emit_trait(state->writer, (uint32_t)value->imm);
     case IR_PARAM: return state->parameters[value->imm];
     default: assert(state->ids[value->id]); return state->ids[value->id];
     }

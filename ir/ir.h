@@ -104,7 +104,8 @@ typedef struct IrData {
 // least 2^-64 in magnitude.
 typedef enum IrRoutine {
     IR_ROUTINE_DIVIDE,
-    IR_ROUTINE_DIVIDE_BY_STEADY, // also takes 1 / divisor
+    IR_ROUTINE_DIVIDE_BY_STEADY, // also takes 1 / divisor, or NaN unless |divisor| is from 2^-40 to 2^40
+    IR_ROUTINE_RECIPROCAL,
     IR_ROUTINE_SQRT,
     IR_ROUTINE_SQRT_OF_COARSE,
     IR_ROUTINE_INVERSE_SQRT, // 1 / sqrt(x), rounded twice

@@ -17,11 +17,13 @@ static uint32_t find_lavapipe_traits(const char *driver_info) {
            (is_new ? TRAIT(FUSED_FMA32) | TRAIT(FUSED_FMA64) : TRAIT(CUTS_LOOPS));
 }
 
-// The 32-bit divide is exact only under RoundingModeRTE, which every strict module asks for.
+// The 32-bit divide is exact only under RoundingModeRTE, which every strict module asks for. Version 580 is the oldest
+// that is known to keep subnormals through FAbs.
 static uint32_t find_nvidia_traits(const VkPhysicalDeviceVulkan12Properties *properties) {
-    return (properties->shaderRoundingModeRTEFloat32 ? TRAIT(EXACT_DIVIDE32) : 0) | TRAIT(EXACT_DIVIDE64) |
-           TRAIT(EXACT_SQRT64) | TRAIT(FUSED_FMA32) | TRAIT(FUSED_FMA64) | TRAIT(FLUSHING_FMA32) |
-           TRAIT(FINE_ESTIMATES32);
+    bool keeps_abs = quirks_halves_keep_subnormals(properties) && strtoul(properties->driverInfo, NULL, 10) >= 580;
+    return (properties->shaderRoundingModeRTEFloat32 ? TRAIT(EXACT_DIVIDE32) : 0) | (keeps_abs ? TRAIT(EXACT_ABS) : 0) |
+           TRAIT(EXACT_DIVIDE64) | TRAIT(EXACT_SQRT64) | TRAIT(FUSED_FMA32) | TRAIT(FUSED_FMA64) |
+           TRAIT(FLUSHING_FMA32) | TRAIT(FINE_ESTIMATES32);
 }
 
 uint32_t quirks_find_traits(const VkPhysicalDeviceVulkan12Properties *properties) {

@@ -71,6 +71,7 @@ static const IrFunction *find_routine(void *context, IrRoutine kind, IrType type
     static const char *const names[IR_ROUTINE_COUNT] = {
         [IR_ROUTINE_DIVIDE] = "Divide",
         [IR_ROUTINE_DIVIDE_BY_STEADY] = "DivideBySteady",
+        [IR_ROUTINE_RECIPROCAL] = "Reciprocal",
         [IR_ROUTINE_SQRT] = "Sqrt",
         [IR_ROUTINE_SQRT_OF_COARSE] = "SqrtOfCoarse",
         [IR_ROUTINE_INVERSE_SQRT] = "InverseSqrt",

@@ -54,13 +54,24 @@ static bool is_coarse(const IrValue *value) {
            (is_constant_above(ir_operand(value, 0), 0x1p-39) || is_constant_above(ir_operand(value, 1), 0x1p-39));
 }
 
-static bool lower_inverse_root(Routines *routines, IrValue *quotient) {
-    const IrValue *dividend = ir_operand(quotient, 0), *root = ir_operand(quotient, 1);
-    if (dividend != ir_float_constant(routines->lowering->function, quotient->type, 1) || root->op != IR_FSQRT)
-        return false;
-    IrValue *square = ir_operand(root, 0);
+static bool lower_reciprocal(Routines *routines, IrValue *quotient) {
+    if (ir_operand(quotient, 0) != ir_float_constant(routines->lowering->function, quotient->type, 1)) return false;
+    IrValue *divisor = ir_operand(quotient, 1);
+    if (divisor->op != IR_FSQRT) return call_routine(routines, IR_ROUTINE_RECIPROCAL, quotient, &divisor);
+    IrValue *square = ir_operand(divisor, 0);
     IrRoutine kind = is_coarse(square) ? IR_ROUTINE_INVERSE_SQRT_OF_COARSE : IR_ROUTINE_INVERSE_SQRT;
     return call_routine(routines, kind, quotient, &square);
+}
+
+static IrValue *emit_moderate_reciprocal(IrBuilder *builder, IrValue *divisor) {
+    IrFunction *function = builder->function;
+    IrType type = divisor->type;
+    IrValue *magnitude = ir_emit_unary(builder, IR_FABS, divisor);
+    IrValue *is_above = ir_emit_binary(builder, IR_FLE, ir_float_constant(function, type, 0x1p-40), magnitude);
+    IrValue *is_below = ir_emit_binary(builder, IR_FLE, magnitude, ir_float_constant(function, type, 0x1p40));
+    IrValue *is_moderate = ir_emit_binary(builder, IR_AND, is_above, is_below);
+    IrValue *reciprocal = ir_emit_binary(builder, IR_FDIV, ir_float_constant(function, type, 1), divisor);
+    return ir_emit_ternary(builder, IR_SELECT, is_moderate, reciprocal, ir_float_constant(function, type, NAN));
 }
 
 // A divisor's reciprocal pays if it is a constant, or can be computed before the loop that the division is in.
@@ -73,8 +84,7 @@ static void lower_steady_division(Routines *routines, const IrLoops *loops, IrVa
     if (!outermost && divisor->op != IR_CONST) return;
     if (!find_copy(routines, IR_ROUTINE_DIVIDE_BY_STEADY, quotient->type)) return;
     IrBuilder builder = ir_build_before(outermost ? ir_preheader(outermost)->last : quotient);
-    IrValue *one = ir_float_constant(builder.function, quotient->type, 1);
-    IrValue *operands[] = {ir_operand(quotient, 0), divisor, ir_emit_binary(&builder, IR_FDIV, one, divisor)};
+    IrValue *operands[] = {ir_operand(quotient, 0), divisor, emit_moderate_reciprocal(&builder, divisor)};
     call_routine(routines, IR_ROUTINE_DIVIDE_BY_STEADY, quotient, operands);
 }
 
@@ -84,7 +94,7 @@ static void lower_special_divisions(Routines *routines) {
     IrValueList quotients = {0};
     IR_EACH_BLOCK (block, function) {
         IR_EACH_VALUE (value, block) {
-            if (value->op == IR_FDIV && !lower_inverse_root(routines, value)) VEC_PUSH(&scratch, quotients, value);
+            if (value->op == IR_FDIV && !lower_reciprocal(routines, value)) VEC_PUSH(&scratch, quotients, value);
         }
     }
     if (quotients.count) {

@@ -215,6 +215,7 @@ typedef enum c2s_trait {
     C2S_TRAIT_FLUSHING_FMA32, // Fma flushes the subnormals that other arithmetic keeps
     // One Newton step takes InverseSqrt to the rounded root. It and Log2 give IEEE 754's infinities, zeros and NaN.
     C2S_TRAIT_FINE_ESTIMATES32,
+    C2S_TRAIT_EXACT_ABS, // FAbs is right for zeros, subnormals, infinities and NaN
     C2S_TRAIT_ADDS_FLOAT32, // has OpAtomicFAddEXT on buffers; where not, the runtime takes it out of the module
     C2S_TRAIT_ADDS_FLOAT64,
     C2S_TRAIT_COUNT

@@ -16,7 +16,7 @@ internal static class Exact
         {
             return Hardware.Divide(a, b);
         }
-        if (Hardware.Has(Trait.FusedFma32) && AreModerate(a, b) & !IsJustBelowPowerOfTwo(b))
+        if (Hardware.Has(Trait.FusedFma32) && IsModerate(a) & IsModerate(b) & !IsJustBelowPowerOfTwo(b))
         {
             return CorrectedQuotient(a, b);
         }
@@ -27,12 +27,20 @@ internal static class Exact
         ? Hardware.Divide(a, b)
         : SoftFloat.Divide(Unpacked.From(a), Unpacked.From(b)).ToDouble();
 
-    /// <summary>For a divisor that serves so many divisions that its reciprocal is at hand.</summary>
+    /// <summary>The reciprocal is the rounded 1 / b, or NaN unless |b| is from 2^-40 to 2^40.</summary>
     public static float DivideBySteady(float a, float b, float reciprocal) =>
-        Hardware.Has(Trait.FusedFma32) & AreModerate(a, b) ? Quotient(a, b, reciprocal) : Divide(a, b);
+        TryQuotient(a, b, reciprocal, out float quotient) & Hardware.Has(Trait.FusedFma32) ? quotient : Divide(a, b);
 
     public static double DivideBySteady(double a, double b, double reciprocal) =>
-        Hardware.Has(Trait.FusedFma64) & AreModerate(a, b) ? Quotient(a, b, reciprocal) : Divide(a, b);
+        TryQuotient(a, b, reciprocal, out double quotient) & Hardware.Has(Trait.FusedFma64) ? quotient : Divide(a, b);
+
+    public static float Reciprocal(float x)
+    {
+        // Operands that are special, or near either end of the range, give NaN or a tiny result.
+        float root = Hardware.InverseSqrt(MathF.Abs(x));
+        float negative = Roots.MinusReciprocal(x, -root * WithSignOf(x, root));
+        return Hardware.Has(Trait.FineEstimates32) & MathF.Abs(negative) > 1e-30f ? -negative : Divide(1, x);
+    }
 
     public static float Sqrt(float x) => Root(x, mayBeTiny: true);
 
@@ -61,7 +69,7 @@ internal static class Exact
     public static float Remainder(float a, float b)
     {
         float dividend = MathF.Abs(a), divisor = MathF.Abs(b);
-        if (Hardware.Has(Trait.FusedFma32) && AreModerate(a, b) & dividend < divisor * (1 << 20))
+        if (Hardware.Has(Trait.FusedFma32) && IsModerate(a) & IsModerate(b) & dividend < divisor * (1 << 20))
         {
             // The rounded estimate is within 1 of the quotient, so what is left is exact and smaller than the divisor.
             float left = Hardware.MultiplyAdd(-MathF.Round(Hardware.Divide(dividend, divisor)), divisor, dividend);
@@ -92,16 +100,12 @@ internal static class Exact
             ? new Roots(x, mayBeTiny).InverseRoot
             : Divide(1, Root(x, mayBeTiny));
 
-    // Both are from 2^-60 to 2^60 (double: 2^508), so their quotient and its residual are normal. The tests for b fold
-    // or leave a loop. Doubling the bits drops the sign.
-    private static bool AreModerate<T>(T a, T b)
-        where T : IBinaryFloatingPointIeee754<T>
-    {
-        uint reach = (uint)((Real<T>.MaxExponent / 2) - 3) << (Real<T>.ExponentShift + 1);
-        uint least = ((uint)((Real<T>)1).Top * 2) - reach;
-        uint span = ((uint)new Real<T>(b).Top * 2) - least < 2 * reach ? 2 * reach : 0;
-        return ((uint)new Real<T>(a).Top * 2) - least < span;
-    }
+    // From 2^-60 to 2^60. Doubling the bits drops the sign.
+    private static bool IsModerate(float x) =>
+        (BitConverter.SingleToUInt32Bits(x) * 2) - ((127u - 60) << 24) < 120u << 24;
+
+    private static float WithSignOf(float sign, float positive) => BitConverter.Int32BitsToSingle(
+        BitConverter.SingleToInt32Bits(positive) | (BitConverter.SingleToInt32Bits(sign) & int.MinValue));
 
     private static bool IsZeroOrAbove(float x, int exponent) =>
         (BitConverter.SingleToUInt32Bits(x) * 2) - 1 >= ((uint)(127 + exponent) << 24) - 1;
@@ -114,7 +118,7 @@ internal static class Exact
     private static float CorrectedQuotient(float a, float b)
     {
         float root = Hardware.InverseSqrt(MathF.Abs(b));
-        float seed = root * MathF.CopySign(root, b);
+        float seed = root * WithSignOf(b, root);
         float reciprocal = Hardware.MultiplyAdd(Hardware.MultiplyAdd(-b, seed, 1), seed, seed);
         float quotient = a * seed;
         quotient = Hardware.MultiplyAdd(Hardware.MultiplyAdd(-b, quotient, a), reciprocal, quotient);
@@ -123,10 +127,12 @@ internal static class Exact
 
     // One correction is enough with the rounded reciprocal (Brisebarre, Muller and Raina, "Accelerating correctly
     // rounded floating-point division when the divisor is known in advance", 2004).
-    private static T Quotient<T>(T a, T b, T reciprocal)
+    private static bool TryQuotient<T>(T a, T b, T reciprocal, out T quotient)
         where T : IBinaryFloatingPointIeee754<T>
     {
         Real<T> estimate = new(a * reciprocal), left = Real<T>.MultiplyAdd(new(-b), estimate, new(a));
-        return Real<T>.MultiplyAdd(left, new(reciprocal), estimate).Value;
+        quotient = Real<T>.MultiplyAdd(left, new(reciprocal), estimate).Value;
+        // Below this the residual could be subnormal. An infinite estimate has given NaN.
+        return new Real<T>(quotient).Abs > Real<T>.Of(1e-11f, 1e-250);
     }
 }

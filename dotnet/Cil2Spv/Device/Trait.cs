@@ -13,4 +13,5 @@ internal enum Trait
     Lavapipe,
     FlushingFma32,
     FineEstimates32,
+    ExactAbs,
 }

@@ -52,6 +52,7 @@ public class ExactTests
             var roots = new Roots(x, mayBeTiny: false);
             Same(MathF.Sqrt(x), roots.Root, "Sqrt", x);
             Same(1 / MathF.Sqrt(x), roots.InverseRoot, "InverseSqrt", x);
+            Same(1 / x, Roots.MinusReciprocal(-x, (float)((1 + (error / (1 << 20))) / x)), "Reciprocal", x);
         }
     }
 
@@ -84,9 +85,10 @@ public class ExactTests
     private static void CheckAll(float a, float b, float c)
     {
         Same(a / b, Exact.Divide(a, b), "Divide", a, b);
-        Same(a / b, Exact.DivideBySteady(a, b, 1 / b), "DivideBySteady", a, b);
+        Same(a / b, Exact.DivideBySteady(a, b, IsSteady(b) ? 1 / b : float.NaN), "DivideBySteady", a, b);
         Same(a % b, Exact.Remainder(a, b), "Remainder", a, b);
         Same(MathF.Sqrt(a), Exact.Sqrt(a), "Sqrt", a);
+        Same(1 / a, Exact.Reciprocal(a), "Reciprocal", a);
         Same(1 / MathF.Sqrt(a), Exact.InverseSqrt(a), "InverseSqrt", a);
         float coarse = a + (1f / (1L << 39));
         Same(MathF.Sqrt(coarse), Exact.SqrtOfCoarse(coarse), "SqrtOfCoarse", coarse);
@@ -97,11 +99,13 @@ public class ExactTests
     private static void CheckAll(double a, double b, double c)
     {
         Same(a / b, Exact.Divide(a, b), "Divide", a, b);
-        Same(a / b, Exact.DivideBySteady(a, b, 1 / b), "DivideBySteady", a, b);
+        Same(a / b, Exact.DivideBySteady(a, b, IsSteady(b) ? 1 / b : float.NaN), "DivideBySteady", a, b);
         Same(a % b, Exact.Remainder(a, b), "Remainder", a, b);
         Same(Math.Sqrt(a), Exact.Sqrt(a), "Sqrt", a);
         Same(Math.FusedMultiplyAdd(a, b, c), Exact.FusedMultiplyAdd(a, b, c), "FusedMultiplyAdd", a, b, c);
     }
+
+    private static bool IsSteady(double divisor) => Math.Abs(divisor) is >= 1.0 / (1L << 40) and <= 1L << 40;
 
     private static void Same(double expected, double actual, string name, double a, double b = 0, double c = 0)
     {

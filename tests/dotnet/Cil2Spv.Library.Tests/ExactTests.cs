@@ -15,21 +15,19 @@ public class ExactTests
 
     // A driver's traits vouch for its estimates, whose errors repeat with every fourfold.
     [Fact]
-    public void RootsOfEverySignificand()
+    public void EverySignificand()
     {
-        const int One = 127 << 23, Significands = 1 << 24;
-        float[] roots = new float[Significands], inverses = new float[Significands];
-        TestDevice.For(0, Significands, i => roots[i] = MathF.Sqrt(BitConverter.Int32BitsToSingle(One + i)));
-        TestDevice.For(0, Significands, i => inverses[i] = 1 / MathF.Sqrt(BitConverter.Int32BitsToSingle(One + i)));
-        Assert.DoesNotContain(Enumerable.Range(0, Significands), i =>
-            roots[i] != MathF.Sqrt(BitConverter.Int32BitsToSingle(One + i)) || inverses[i] != 1 / roots[i]);
+        CheckSignificands(x => MathF.Sqrt(x));
+        CheckSignificands(x => 1 / MathF.Sqrt(x));
+        CheckSignificands(x => 1 / x);
+        CheckSignificands(x => x / 1.9999999f);
     }
 
     [Fact]
     public void LongsRoundTwiceThroughDouble() => Agree(i => Reals((float)(double)((1L << 60) + (1L << 36) + i - 9)));
 
     private static T Apply<T>(int i, T[] x)
-        where T : IFloatingPointIeee754<T> => (i % 8) switch
+        where T : IFloatingPointIeee754<T> => (i % 9) switch
         {
             0 => x[i] / x[i + 1],
             1 => x[i] % x[i + 1],
@@ -37,9 +35,19 @@ public class ExactTests
             3 => T.One / T.Sqrt(x[i]),
             4 => T.One / T.Sqrt(x[i] + T.One),
             5 => x[i] / T.CreateChecked(-255),
-            6 => DivideRepeatedly(x[i], x[i + 1], 1 + (i / 8 % 2)),
+            6 => DivideRepeatedly(x[i], x[i + 1], 1 + (i % 2)),
+            7 => T.One / x[i],
             _ => T.FusedMultiplyAdd(x[i], x[i + 1], x[i + 2]),
         };
+
+    private static void CheckSignificands([GpuKernel] Func<float, float> function)
+    {
+        const int One = 127 << 23;
+        float[] results = new float[1 << 24];
+        TestDevice.For(0, results.Length, i => results[i] = function(BitConverter.Int32BitsToSingle(One + i)));
+        Assert.DoesNotContain(
+            Enumerable.Range(0, results.Length), i => results[i] != function(BitConverter.Int32BitsToSingle(One + i)));
+    }
 
     // The divisor's reciprocal is computed before the loop.
     private static T DivideRepeatedly<T>(T dividend, T divisor, int count)

@@ -69,6 +69,10 @@ internal readonly struct Exponential<T>
     public Real<T> Scale(Real<T> value, int extra = 0)
     {
         int exponent = Exponent + extra, limit = Real<T>.MaxExponent + 64;
+        if (realExponent.Abs < Real<T>.MaxExponent - 2)
+        {
+            return value * Real<T>.PowerOfTwo(exponent);
+        }
         Real<T> scaled = value * Real<T>.PowerOfTwo(exponent >> 1) * Real<T>.PowerOfTwo(exponent - (exponent >> 1));
         scaled = realExponent < -limit ? 0 : scaled;
         return realExponent > limit ? Real<T>.Infinity : scaled;
