@@ -43,6 +43,9 @@ internal abstract unsafe class BufferStorage(GpuDevice device, long size)
     /// <summary>Copies to memory of the same device. The ranges may overlap.</summary>
     public abstract void CopyTo(long offset, BufferStorage target, long targetOffset, long size);
 
+    public abstract void Fill<T>(long offset, long count, T value)
+        where T : unmanaged;
+
     public void Dispose()
     {
         if (Interlocked.Exchange(ref disposed, 1) == 0)

@@ -23,7 +23,7 @@ public sealed class GpuBuffer<T> : BufferView<T>, IDisposable
     /// <summary>The number of elements.</summary>
     public long LongLength => Count;
 
-    private long ByteCount => Count * Unsafe.SizeOf<T>();
+    internal long ByteCount => Count * Unsafe.SizeOf<T>();
 
     /// <summary>An element, inside a kernel. The host can index only buffers of the CPU and shared buffers.</summary>
     public unsafe ref T this[long index]
@@ -127,6 +127,10 @@ public sealed class GpuBuffer<T> : BufferView<T>, IDisposable
     /// Frees the memory once the queued launches that use it have run. Its slices become unusable too.
     /// </summary>
     public void Dispose() => Close();
+
+    /// <summary>A view of the same bytes, which must be aligned for the other type.</summary>
+    internal GpuBuffer<TOther> As<TOther>()
+        where TOther : unmanaged => new(Storage, ByteOffset, ByteCount / Unsafe.SizeOf<TOther>(), ownsStorage: false);
 
     private T[] NewArray()
     {

@@ -165,6 +165,10 @@ public abstract class GpuDevice
     /// <inheritdoc/>
     public override string ToString() => Name;
 
+    /// <summary>Allocates a buffer that holds anything until it is written.</summary>
+    internal GpuBuffer<T> AllocateUninitialized<T>(long length)
+        where T : unmanaged => NewBuffer<T>(length, BufferKind.Uninitialized);
+
     internal void Submit(in Launch launch)
     {
         if (launch.Grid.ItemCount != 0)

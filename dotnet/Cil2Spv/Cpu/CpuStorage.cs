@@ -68,6 +68,17 @@ internal sealed unsafe class CpuStorage : BufferStorage
         GC.KeepAlive(kept);
     }
 
+    public override void Fill<T>(long offset, long count, T value)
+    {
+        object? kept = Volatile.Read(ref owner);
+        for (long done = 0; done < count; done += int.MaxValue)
+        {
+            new Span<T>((T*)At(offset) + done, (int)Math.Min(count - done, int.MaxValue)).Fill(value);
+        }
+
+        GC.KeepAlive(kept);
+    }
+
     protected override void Release() => Volatile.Write(ref owner, null);
 
     private byte* At(long offset)

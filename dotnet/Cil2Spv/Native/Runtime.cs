@@ -69,6 +69,15 @@ internal static unsafe partial class Runtime
     [LibraryImport(Library, EntryPoint = "c2s_memory_upload")]
     public static partial Status Upload(MemoryHandle to, long offset, byte* from, long size, NativeError* error);
 
+    [LibraryImport(Library, EntryPoint = "c2s_memory_fill")]
+    public static partial Status Fill(
+        MemoryHandle to,
+        long offset,
+        long size,
+        void* pattern,
+        int patternSize,
+        NativeError* error);
+
     [LibraryImport(Library, EntryPoint = "c2s_memory_copy")]
     public static partial Status Copy(
         MemoryHandle to,

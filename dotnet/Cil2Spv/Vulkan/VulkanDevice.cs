@@ -34,6 +34,8 @@ internal sealed unsafe class VulkanDevice : GpuDevice
 
     public override int MaxGroupSize => info->MaxGroupSize;
 
+    public int MaxSharedSize => info->MaxSharedSize;
+
     public bool IsHardware => info->Kind != DeviceInfo.SoftwareKind;
 
     public AsyncQueue Queue { get; }

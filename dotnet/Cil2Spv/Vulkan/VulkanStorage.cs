@@ -73,6 +73,13 @@ internal sealed unsafe class VulkanStorage : BufferStorage
         session.Check(Runtime.Copy(((VulkanStorage)target).Memory, targetOffset, Memory, offset, size, &error), &error);
     }
 
+    public override void Fill<T>(long offset, long count, T value)
+    {
+        session.Device.Queue.WaitForBufferJobs();
+        NativeError error;
+        session.Check(Runtime.Fill(Memory, offset, count * sizeof(T), &value, sizeof(T), &error), &error);
+    }
+
     protected override void Release()
     {
         // Asynchronous calls made so far may still use the memory.
