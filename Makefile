@@ -1,6 +1,7 @@
 # make            the compiler and the runtime library
 # make demo       installs what is missing, then runs a sample on a Vulkan device
 # make test       installs what is missing, then runs every test; docs/testing.md lists the narrower targets
+# make release    the packages with the native files of every platform; docs/platforms.md has more
 # make package, make bench, make lint, make install PREFIX=..., make clean
 #
 # Targets are named by relative paths, so the checkout's own path may hold spaces. BUILD may not.
@@ -16,24 +17,28 @@ endif
 export Cil2SpvBuildDir := $(abspath $(BUILD))
 export DOTNET_NOLOGO := 1
 
+VERSION := $(shell sed -n 's/.*CIL2SPV_VERSION "\(.*\)"/\1/p' cli/version.h)
 LANGUAGE := -std=c11 -D_POSIX_C_SOURCE=200809L -ffp-contract=off -I. -Isupport/include -Iruntime-vulkan/include
 WARNINGS := -Wall -Wextra -Wconversion -Werror
 SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 TEST_MACROS := -DTEST_BUILD_DIR='"$(BUILD)"'
 
+# scripts/cross.mk sets this and the files' names and libraries below, to build for another platform.
+OTHER_SYSTEM := %_windows.c
 COMPONENTS := support ir frontend-cil runtime-vulkan backend-spirv cli
-sources = $(sort $(if $(wildcard $1),$(shell find $(wildcard $1) -name '*.c')))
+sources = $(sort $(filter-out $(OTHER_SYSTEM),$(if $(wildcard $1),$(shell find $(wildcard $1) -name '*.c'))))
 objects = $(patsubst %.c,$(BUILD)/$1/%.o,$2)
 
 COMPILER := $(BUILD)/bin/cil2spv
 RUNTIME := $(BUILD)/lib/libcil2spv_rt.so
 COMPILER_SOURCES := $(call sources,support ir frontend-cil backend-spirv cli)
-RUNTIME_SOURCES := $(call sources,runtime-vulkan) $(wildcard support/interface*.c)
+RUNTIME_SOURCES := $(call sources,runtime-vulkan) $(filter support/interface% support/wide_windows.c,$(COMPILER_SOURCES))
 COMPILER_LIBRARIES := -Wl,-Bstatic -lSPIRV-Tools -lstdc++ -lz -Wl,-Bdynamic -static-libgcc -pthread -lm
+RUNTIME_EXPORTS := -Wl,-soname,libcil2spv_rt.so,--version-script=scripts/runtime.map
 RUNTIME_LIBRARIES := -pthread -ldl -lm
 
 .DELETE_ON_ERROR:
-.PHONY: all install clean
+.PHONY: all clean
 all: $(COMPILER) $(RUNTIME)
 
 # ---- The compiler and the runtime
@@ -41,23 +46,17 @@ all: $(COMPILER) $(RUNTIME)
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	@echo "  CC    $<"
-	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -fPIC -fno-semantic-interposition -MMD -MP -c $< -o $@
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -fPIC -fno-semantic-interposition -MMD -MP -c $< -o $@
 
 $(COMPILER): $(call objects,obj,$(COMPILER_SOURCES))
 	@mkdir -p $(@D)
 	@echo "  LINK  $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(COMPILER_LIBRARIES) -o $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(COMPILER_LIBRARIES) -o $@
 
 $(RUNTIME): $(call objects,obj,$(RUNTIME_SOURCES)) scripts/runtime.map
 	@mkdir -p $(@D)
 	@echo "  LINK  $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F),--no-undefined,--version-script=scripts/runtime.map \
-		$(filter %.o,$^) $(RUNTIME_LIBRARIES) -o $@
-
-install: all
-	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(COMPILER)
-	install -D -t "$(DESTDIR)$(PREFIX)/lib" $(RUNTIME)
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include" support/include/*.h runtime-vulkan/include/*.h
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,--no-undefined $(RUNTIME_EXPORTS) $(filter %.o,$^) $(RUNTIME_LIBRARIES) -o $@
 
 clean:
 	rm -rf $(BUILD)
@@ -71,7 +70,7 @@ USES_runtime-vulkan := runtime-vulkan
 USES_backend-spirv := support ir backend-spirv runtime-vulkan
 USES_cli := $(COMPONENTS)
 
-tested_sources = $(filter-out cli/main.c,$(call sources,$(USES_$1)) $(wildcard support/interface*.c))
+tested_sources = $(filter-out cli/main_posix.c,$(call sources,$(USES_$1)) $(wildcard support/interface*.c))
 
 $(BUILD)/sanitized/%.o: %.c
 	@mkdir -p $(@D)
@@ -119,7 +118,14 @@ demo:
 	$(DOTNET_BUILD) -c Release samples/mandelbrot
 	CIL2SPV_DEVICE=$(DEVICE) dotnet $(call dotnet_program,Mandelbrot) $(BUILD)/mandelbrot.png
 
-bench: all
+# CUB and cuBLAS are timed too where the CUDA toolkit is installed.
+NVIDIA_BENCH := $(BUILD)/dotnet/bin/Bench/release/libbench_nvidia.so
+
+$(NVIDIA_BENCH): bench/nvidia.cu
+	@mkdir -p $(@D)
+	nvcc -O3 -arch=native -shared -Xcompiler -fPIC $< -lcublas -o $@
+
+bench: all $(if $(shell command -v nvcc),$(NVIDIA_BENCH))
 	$(DOTNET_BUILD) -c Release bench/Bench.csproj
 	CIL2SPV_DEVICE=$(DEVICE) dotnet $(call dotnet_program,Bench) $(ROWS)
 
@@ -149,7 +155,7 @@ lint: lint-format lint-tidy lint-dotnet
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
 
-lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter-out $(OTHER_SYSTEM) %.h,$(C_FILES)))
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy
 	@mkdir -p $(@D)
@@ -163,5 +169,5 @@ lint-dotnet: solution
 	dotnet format whitespace --folder --include dotnet/ tests/ samples/ bench/ --verify-no-changes
 	Configuration=Release dotnet format style $(SOLUTION) --no-restore --verify-no-changes
 
--include $(wildcard tests/*/rules.mk dotnet/package.mk)
+include scripts/install.mk scripts/cross.mk dotnet/package.mk $(wildcard tests/*/rules.mk)
 -include $(wildcard $(foreach kind,obj sanitized tidy,$(patsubst %.c,$(BUILD)/$(kind)/%.d,$(filter %.c,$(C_FILES)))))

@@ -8,17 +8,37 @@ static class Clock
     /// <summary>Long enough for the JIT to optimise a hot path and for a GPU to raise its clock.</summary>
     const double Patience = 0.35;
 
-    /// <summary>Repeats the work for <paramref name="seconds"/> to warm up, and as long again to measure.</summary>
-    public static double Median(Action work, double seconds = Patience)
+    /// <summary>Enough where the GPU is already warm and the host does little.</summary>
+    public const double Briefly = 0.1;
+
+    /// <summary>
+    /// Repeats the work for <paramref name="seconds"/> to warm up, and as long again to measure. What
+    /// <paramref name="prepare"/> does before each run is not timed.
+    /// </summary>
+    public static double Median(Action work, double seconds = Patience, Action? prepare = null)
     {
-        Sample(work, seconds, atLeast: 1);
-        return Median(Sample(work, seconds, atLeast: seconds < Patience ? 1 : 5));
+        Sample(work, prepare, seconds, atLeast: 1);
+        return Median(Sample(work, prepare, seconds, atLeast: seconds < Briefly ? 1 : 5));
     }
 
     public static double Median(IEnumerable<double> samples)
     {
         double[] sorted = [.. samples.Order()];
         return sorted[sorted.Length / 2];
+    }
+
+    /// <summary>Times two works in turns, so that a drift in the machine's speed affects both alike.</summary>
+    public static (double First, double Second) InTurns(Action first, Action second)
+    {
+        const int Turns = 16;
+        Sample(first + second, Patience, atLeast: 1);
+        List<double> ofFirst = [], ofSecond = [];
+        for (int turn = 0; turn < Turns; turn++)
+        {
+            ofFirst.AddRange(Sample(first, Patience / Turns, atLeast: 1));
+            ofSecond.AddRange(Sample(second, Patience / Turns, atLeast: 1));
+        }
+        return (Median(ofFirst), Median(ofSecond));
     }
 
     /// <summary>The time of one launch among <paramref name="count"/> that are queued and then waited for.</summary>
@@ -36,12 +56,13 @@ static class Clock
         return Queued((int)Math.Clamp(5e-3 / once, 1, 32), launch, wait, seconds);
     }
 
-    static List<double> Sample(Action work, double seconds, int atLeast)
+    static List<double> Sample(Action work, Action? prepare, double seconds, int atLeast)
     {
         List<double> samples = [];
         long first = Stopwatch.GetTimestamp();
         while (samples.Count < atLeast || Stopwatch.GetElapsedTime(first).TotalSeconds < seconds)
         {
+            prepare?.Invoke();
             long start = Stopwatch.GetTimestamp();
             work();
             samples.Add((double)(Stopwatch.GetTimestamp() - start) / Stopwatch.Frequency);

@@ -10,11 +10,14 @@ static class Data
         ulong state = seed;
         foreach (ref float number in numbers.AsSpan())
         {
-            state = state * 6364136223846793005 + 1442695040888963407;
+            state = Advance(state);
             number = low + (high - low) * (state >> 40) / (1 << 24);
         }
         return numbers;
     }
+
+    /// <summary>The next state of Knuth's linear congruential generator, whose upper bits look random.</summary>
+    public static ulong Advance(ulong state) => state * 6364136223846793005 + 1442695040888963407;
 
     /// <summary>Positions spread over a range, with both of its ends.</summary>
     public static int[] Samples(int count)

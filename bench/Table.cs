@@ -1,7 +1,11 @@
 namespace Bench;
 
 /// <summary>Two verified times for the same work, in seconds.</summary>
-sealed record Result(double Ours, string Rival, double Theirs, string Note = "");
+sealed record Result(double Ours, string Rival, double Theirs, string Note = "")
+{
+    /// <summary>The time of CUB or cuBLAS, where one of them does this work and was built.</summary>
+    public double? Nvidia { get; init; }
+}
 
 /// <summary>One line of the table. <see cref="Run"/> throws if either side computes something wrong.</summary>
 sealed record Row(string Name, Func<Result> Run)
@@ -24,7 +28,10 @@ static class Table
         {
             try
             {
-                (double ours, string rival, double theirs, string note) = row.Run();
+                Result result = row.Run();
+                (double ours, string rival, double theirs, string note) = result;
+                if (result.Nvidia is double nvidia)
+                    note = $"NVIDIA's library: {Format(nvidia)}; we take {ours / nvidia:F2}x that. {note}".Trim();
                 Console.WriteLine(
                     $"| {row.Name} | {Format(ours)} | {rival} | {Format(theirs)} | {theirs / ours:F2}x | {note} |");
             }
