@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime-vulkan/include/cil2spv_rt.h"
+#include "support/printf_like.h"
 
 #include <stdbool.h>
 #include <volk.h>
@@ -17,7 +18,7 @@
 #define FAIL(error, status, ...) (error_format((error), (status), __VA_ARGS__), (status))
 #define FAIL_NO_HOST_MEMORY(error) FAIL(error, C2S_ERROR_MEMORY, "out of host memory")
 
-void error_format(c2s_error *error, c2s_status status, const char *format, ...) __attribute__((format(printf, 3, 4)));
+void error_format(c2s_error *error, c2s_status status, const char *format, ...) PRINTF_LIKE(3, 4);
 void error_describe_vulkan(c2s_error *error, c2s_status status, VkResult result, const char *action);
 
 // `action` completes "could not ...".

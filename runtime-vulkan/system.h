@@ -1,7 +1,6 @@
 // Everything that the runtime asks of the operating system and the processor: threads, time, files, the Vulkan loader.
 #pragma once
 
-#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -18,13 +17,22 @@ static inline uint64_t divide_up(uint64_t number, uint64_t divisor) {
 }
 static inline uint64_t round_up(uint64_t number, uint64_t step) { return divide_up(number, step) * step; }
 
+#ifdef _WIN32
+// Each is one pointer in windows.h, whose many names stay out of the other files.
+typedef void *Lock;
+typedef void *Condition;
+typedef void *Thread;
+#else
+#include <pthread.h>
 typedef pthread_mutex_t Lock;
 typedef pthread_cond_t Condition;
 typedef pthread_t Thread;
+#endif
 
 void lock_create(Lock *lock);
 void lock_destroy(Lock *lock);
 void lock_take(Lock *lock);
+void lock_wait(Lock *lock); // as lock_take, without polling first
 bool lock_try(Lock *lock);
 void lock_drop(Lock *lock);
 
@@ -49,7 +57,7 @@ bool system_load_vulkan(void);
 
 enum { SYSTEM_PATH_SIZE = 4096 };
 
-// Gives "" if the user has none.
+// Paths are UTF-8. Gives "" if the user has none.
 void system_cache_directory(char path[SYSTEM_PATH_SIZE]);
 // Returns the bytes, to release with free(), or NULL.
 void *system_read_file(const char *path, size_t largest, size_t *size);

@@ -1,10 +1,11 @@
 // Region allocation for the compiler: everything in an arena is freed at once.
 #pragma once
 
+#include "support/printf_like.h"
+
 #include <stdarg.h>
 #include <stddef.h>
 
-#define PRINTF_LIKE(format_index, first_argument) __attribute__((format(printf, format_index, first_argument)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 // A zeroed Arena is empty and ready for use.

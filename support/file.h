@@ -1,4 +1,4 @@
-// Files and directories: all that the compiler asks of the operating system.
+// Files and directories: all that the compiler asks of the operating system. Paths are UTF-8 on Windows too.
 //
 // Functions that return `const char *` return NULL on success, and otherwise the reason as a phrase for a diagnostic.
 #pragma once
@@ -19,7 +19,7 @@ const char *file_map(const char *path, MappedFile *file);
 // Does nothing to a zeroed MappedFile.
 void file_unmap(MappedFile *file);
 // Creates or replaces a file, so that a reader sees either all of the old content or all of the new. An existing file
-// keeps its permissions.
+// keeps its permissions, except on Windows, where it gets those of its directory.
 const char *file_replace(const char *path, const void *bytes, size_t size);
 // The two halves of file_replace, for files that change together: the first writes a temporary file beside `path`, and
 // the second moves it there. Neither leaves the temporary file behind when it fails.

@@ -10,7 +10,7 @@ if (OperatingSystem.IsLinux() && !platform.Contains("musl", StringComparison.Ord
     platform = $"linux-{RuntimeInformation.ProcessArchitecture}".ToLowerInvariant();
 }
 
-string command = Path.Combine(AppContext.BaseDirectory, platform, "cil2spv");
+string command = Path.Combine(AppContext.BaseDirectory, platform, OperatingSystem.IsWindows() ? "cil2spv.exe" : "cil2spv");
 if (!File.Exists(command))
 {
     Console.Error.WriteLine($"cil2spv: this package has no compiler for {platform}");

@@ -15,7 +15,11 @@
 extern "C" {
 #endif
 
-#ifdef __GNUC__
+#if defined(_WIN32) && defined(C2S_EXPORTS)
+#define C2S_API __declspec(dllexport)
+#elif defined(_WIN32)
+#define C2S_API __declspec(dllimport)
+#elif defined(__GNUC__)
 #define C2S_API __attribute__((visibility("default")))
 #else
 #define C2S_API

@@ -1,0 +1,14 @@
+# make install PREFIX=... DESTDIR=...: the command and its man page; the runtime, its headers and its pkg-config file.
+
+.PHONY: install
+install: export INSTALL_ROOT = $(DESTDIR)$(PREFIX)
+install: export INSTALL_PREFIX = $(PREFIX)
+install: all
+	install -D -t "$$INSTALL_ROOT/bin" $(COMPILER)
+	install -D -t "$$INSTALL_ROOT/lib" $(RUNTIME)
+	install -D -m 644 -t "$$INSTALL_ROOT/include" support/include/*.h runtime-vulkan/include/*.h
+	install -D -m 644 -t "$$INSTALL_ROOT/share/man/man1" cli/cil2spv.1
+	install -D -m 644 -t "$$INSTALL_ROOT/share/doc/cil2spv" LICENSE THIRD-PARTY-NOTICES
+	@{ printf 'prefix=%s\n' "$$INSTALL_PREFIX" | sed 's/[ #]/\\&/g'; \
+		sed 's/@VERSION@/$(VERSION)/' runtime-vulkan/cil2spv_rt.pc.in; } >$(BUILD)/cil2spv_rt.pc
+	install -D -m 644 -t "$$INSTALL_ROOT/lib/pkgconfig" $(BUILD)/cil2spv_rt.pc
