@@ -75,14 +75,17 @@ void groups_enable(const Adapter *adapter, GroupExtensions *storage, VkDeviceCre
     }
 }
 
+bool groups_uses_subgroups(const c2s_interface *interface) {
+    for (uint32_t i = 0; i < interface->need_count; i++)
+        if (interface->needs[i].feature == C2S_FEATURE_SUBGROUPS) return true;
+    return false;
+}
+
 // Where the size cannot be asked for, a module of this SPIR-V version gets the one that the device reports.
 void groups_fix_subgroups(const Adapter *adapter, const c2s_interface *interface, uint32_t variant,
                           VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT *storage,
                           VkPipelineShaderStageCreateInfo *info) {
-    bool uses_subgroups = false;
-    for (uint32_t i = 0; i < interface->need_count; i++)
-        uses_subgroups |= interface->needs[i].feature == C2S_FEATURE_SUBGROUPS;
-    if (!uses_subgroups) return;
+    if (!groups_uses_subgroups(interface)) return;
     const uint32_t *group = interface->variants[variant].group_size;
     uint32_t size = adapter->info.subgroup_size;
     if (adapter->size_control.computeFullSubgroups && group[0] % size == 0)

@@ -8,6 +8,9 @@ void groups_query(const InstanceFunctions *vk, Adapter *adapter);
 // Sets the subgroup size in its info, and adds to the features and traits there.
 void groups_describe(Adapter *adapter);
 
+// What such a kernel computes may depend on the device, whose subgroups have their own size.
+bool groups_uses_subgroups(const c2s_interface *interface);
+
 typedef struct GroupExtensions {
     const char *names[2];
     VkPhysicalDeviceShaderAtomicFloatFeaturesEXT float_atomics;

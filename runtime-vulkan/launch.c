@@ -1,5 +1,6 @@
 // The entry to a launch. One that uses only buffers and values is queued here; stream.c runs those that wait.
 #include "runtime-vulkan/footprint.h"
+#include "runtime-vulkan/groups.h"
 
 static c2s_status queue_parts(Job *job, c2s_error *error) {
     uint64_t total = job->box.count[parts_axis(job)];
@@ -49,7 +50,7 @@ static bool prints_or_draws(const c2s_interface *interface) {
 }
 
 static bool can_split(Job *job, uint64_t share_count) {
-    if (prints_or_draws(job->interface)) return false;
+    if (prints_or_draws(job->interface) || groups_uses_subgroups(job->interface)) return false;
     uint32_t axis = job->interface->rank - 1;
     if (box_volume(&job->box) == 0 || !share_count || share_count >= job->box.count[axis]) return false;
     if (job->interface->flags & C2S_KERNEL_WHOLE_GROUPS && share_count % job->module->step[axis]) return false;

@@ -25,13 +25,18 @@ static void read_group_size(const IrKernel *kernel, uint32_t size[3]) {
     for (uint32_t axis = 0; axis < 3; axis++) size[axis] = kernel->group_size[axis] ? kernel->group_size[axis] : 1;
 }
 
-static IrValue *answer_place(const IrKernel *kernel, IrValue *question) {
+static IrValue *answer_place(IrKernel *kernel, IrValue *question) {
     uint32_t size[3];
     read_group_size(kernel, size);
     IrBuilder builder = ir_build_before(question);
     switch ((IrPlace)question->imm) {
     case IR_PLACE_GROUP_SIZE: return ir_constant(kernel->function, IR_I32, (uint64_t)size[0] * size[1] * size[2]);
-    case IR_PLACE_GROUP_INDEX: return ir_place(kernel->function, IR_PLACE_GROUP_INDEX, INT32_MAX);
+    case IR_PLACE_GROUP_INDEX: {
+        // Its range is stated in terms of this argument.
+        c2s_argument origin = {.kind = C2S_ARGUMENT_ORIGIN, .size = kernel->index_sizes[0]};
+        ir_kernel_argument(kernel, origin.size == 8 ? IR_I64 : IR_I32, origin);
+        return ir_place(kernel->function, IR_PLACE_GROUP_INDEX, INT32_MAX);
+    }
     case IR_PLACE_LOCAL_INDEX: return ir_emit_local_index(&builder, size);
     default: return ir_place(kernel->function, (IrPlace)question->imm, size[question->imm] - 1);
     }

@@ -2,6 +2,8 @@
 // bits first makes its operand exact, which at run time gives the unbounded range if the operand may have wrapped.
 #include "ir/analysis/ranges.h"
 
+#include "ir/group.h"
+
 enum { DEEPEST_EXPRESSION = 48 };
 
 static const IrRange UNKNOWN = {C2S_NONE, IR_SHAPE_LOOSE, false};
@@ -139,6 +141,21 @@ static IrRange argument_range(IrRanges *ranges, const IrValue *value) {
     return leaf(ranges, C2S_EXPRESSION_ARGUMENT, (int64_t)value->imm, IR_SHAPE_UNIFORM);
 }
 
+// In one dimension, the group's index follows from the work item's.
+static IrRange place_range(IrRanges *ranges, const IrValue *place) {
+    const IrKernel *kernel = ranges->kernel;
+    bool follows_index = ir_place_kind(place) == IR_PLACE_GROUP_INDEX && kernel->rank == 1;
+    for (uint32_t argument = 0; follows_index && argument < kernel->arguments.count; argument++) {
+        if (kernel->arguments.items[argument].kind != C2S_ARGUMENT_ORIGIN) continue;
+        IrRange index = leaf(ranges, C2S_EXPRESSION_INDEX, 0, IR_SHAPE_AFFINE);
+        IrRange origin = leaf(ranges, C2S_EXPRESSION_ARGUMENT, argument, IR_SHAPE_UNIFORM);
+        IrRange before = ir_combine_ranges(ranges, C2S_EXPRESSION_SUBTRACT, index, origin);
+        return require(ranges, C2S_EXPRESSION_INT32,
+                       with_constant(ranges, C2S_EXPRESSION_DIVIDE, before, kernel->group_size[0]));
+    }
+    return between(ranges, 0, ir_largest_place(place));
+}
+
 static IrRange binary_range(IrRanges *ranges, const IrValue *value, c2s_expression_kind kind,
                             IrRange (*operand)(IrRanges *, const IrValue *, uint32_t)) {
     IrRange left = operand(ranges, value, 0);
@@ -150,6 +167,7 @@ static IrRange compute_range(IrRanges *ranges, const IrValue *value) {
     case IR_CONST: return ir_constant_range(ranges, value->type == IR_PTR ? 0 : ir_signed_value(value));
     case IR_ARGUMENT: return argument_range(ranges, value);
     case IR_INDEX: return leaf(ranges, C2S_EXPRESSION_INDEX, (int64_t)value->imm, IR_SHAPE_AFFINE);
+    case IR_PLACE: return place_range(ranges, value);
     case IR_OFFSET:
     case IR_ADD: return binary_range(ranges, value, C2S_EXPRESSION_ADD, operand_range);
     case IR_SUB: return binary_range(ranges, value, C2S_EXPRESSION_SUBTRACT, operand_range);

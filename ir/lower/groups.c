@@ -5,6 +5,7 @@
 #include "ir/lower/edit.h"
 #include "ir/lower/shared.h"
 
+enum { LAVAPIPE_LANES = 8 };
 enum { STRAIGHT_CLEAR_ROUNDS = 16, DEEPEST_INDEX = 8, MOST_FILLING_STORES = 256, LONGEST_FILLED = 1 << 16 };
 
 typedef struct GroupPass {
@@ -122,6 +123,20 @@ static void spare_clearing(IrLowering *lowering) {
     arena_free(&scratch);
 }
 
+// An old lavapipe rounds a row up to its vector width, and the lanes that it adds read zeros and keep loops going.
+static void stop_spare_lanes(const IrLowering *lowering) {
+    IrFunction *function = lowering->function;
+    IrBuilder builder = ir_build_prologue(function);
+    IrValue *is_old = ir_floating(function, IR_TRAIT, IR_BOOL, C2S_TRAIT_CUTS_LOOPS);
+    IrValue *local = ir_place(function, IR_PLACE_LOCAL_X, INT32_MAX);
+    IrValue *is_spare =
+        ir_emit_binary(&builder, IR_AND, is_old,
+                       ir_emit_binary(&builder, IR_ULE, ir_constant(function, IR_I32, lowering->group_size[0]), local));
+    IrBuilder idle = ir_build_at_end(ir_add_block(function));
+    ir_emit_return(&idle, NULL);
+    ir_replace_jump(function->entry, is_spare, idle.block, function->entry->successors[0]);
+}
+
 void ir_lower_groups(IrLowering *lowering) {
     GroupPass pass = {lowering, ir_build_prologue(lowering->function)};
     ir_substitute_floating(lowering->function, substitute, &pass);
@@ -131,6 +146,7 @@ void ir_lower_groups(IrLowering *lowering) {
                 value->op == IR_ACROSS || (value->op == IR_BARRIER && !ir_is_group_barrier(value));
     if (lowering->uses_subgroups) lowering->kernel->flags &= ~(uint32_t)C2S_KERNEL_LOOSE_GROUPS;
     if (lowering->shared_arrays.count) spare_clearing(lowering);
+    if (lowering->group_size[0] % LAVAPIPE_LANES) stop_spare_lanes(lowering);
 }
 
 // ---- Clearing

@@ -30,6 +30,8 @@ public sealed unsafe class KernelMethod
     private string? key;
     private Slot[]? parameters;
     private StrongBox<bool>? usesRandom;
+    private int[]? declaredGroupSize;
+    private volatile bool hasSoughtPlans;
 
     private KernelMethod(MethodInfo info)
     {
@@ -63,6 +65,31 @@ public sealed unsafe class KernelMethod
 
     /// <summary>Whether it uses a <see cref="Random"/> that threads must not share.</summary>
     internal bool UsesRandom => (usesRandom ??= new(Randomness.HostRandoms.AreUsedBy(this))).Value;
+
+    /// <summary>Empty if its attribute gives none.</summary>
+    internal int[] DeclaredGroupSize => declaredGroupSize ??= Info.GetCustomAttribute<GpuKernelAttribute>()?.GroupSize ?? [];
+
+    /// <summary>The modules known so far. The CPU devices also run kernels that have none.</summary>
+    internal KernelPlan[] CpuPlans
+    {
+        get
+        {
+            try
+            {
+                if (!hasSoughtPlans)
+                {
+                    Modules.TryWiden(0, null);
+                }
+            }
+            catch (Exception error) when (error is GpuException or DllNotFoundException)
+            {
+                // A module that cannot be read is as good as none.
+            }
+
+            hasSoughtPlans = true;
+            return Modules.Plans;
+        }
+    }
 
     /// <summary>How a launcher holds each parameter, the indices included.</summary>
     internal Slot[] Parameters => parameters ??= Array.ConvertAll(Info.GetParameters(), Slot.OfParameter);

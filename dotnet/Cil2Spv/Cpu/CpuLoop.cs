@@ -7,7 +7,8 @@ namespace Cil2Spv.Cpu;
 
 /// <summary>
 /// One launch on the CLR. The calling thread and helpers from the pool claim chunks of work items in rising order, so
-/// when an item fails every lower one is already claimed, and the lowest failure is known once those chunks end.
+/// when an item fails every lower one is already claimed, and the lowest failure is known once those chunks end. In a
+/// kernel that uses <see cref="Workgroup"/>, they claim and count whole groups instead.
 /// </summary>
 [SuppressMessage("Design", "CA1031", Justification = "A work item's exception is rethrown on the calling thread.")]
 internal sealed unsafe class CpuLoop
@@ -15,23 +16,27 @@ internal sealed unsafe class CpuLoop
     private const long LargestChunk = 1 << 16;
     private const int ChunksPerThread = 16;
     private const int SpinsBeforeSleep = 40;
+    private const int MostGroupThreads = 4096;
 
     private readonly Launch launch;
     private readonly Grid grid;
+    private readonly GroupShape? shape;
     private readonly long itemCount, chunkSize;
     private readonly int threadCount;
 
     private long claimed;
     private int workers;
     private volatile bool stopped;
-    private long failedItem = long.MaxValue;
+    private long failedClaim = long.MaxValue, failedItem;
     private Exception? failure, watchFailure;
 
     public CpuLoop(in Launch launch, int threadCount)
     {
         this.launch = launch;
         grid = launch.Share;
-        itemCount = grid.ItemCount;
+        shape = GroupShape.Of(launch);
+        itemCount = grid.ItemCount / (shape?.Size ?? 1);
+        threadCount = Math.Clamp(MostGroupThreads / (shape?.Size ?? 1), 1, threadCount);
         this.threadCount = (int)Math.Min(threadCount, itemCount);
         chunkSize = Math.Clamp(itemCount / threadCount / ChunksPerThread, 1, LargestChunk);
     }
@@ -60,19 +65,32 @@ internal sealed unsafe class CpuLoop
     {
         // A helper that starts after the launch has ended finds nothing to claim, and never touches the caller's stack.
         Interlocked.Increment(ref workers);
+        GroupTeam? team = null;
         try
         {
             while (TryClaim(out long start, out long count))
             {
                 launch.Watch?.Cancel.ThrowIfCancellationRequested();
-                RunChunk(start, count);
-                launch.Watch?.Advance(count);
+                if (shape is null)
+                {
+                    RunChunk(start, count);
+                }
+                else
+                {
+                    RunGroups(team ??= new GroupTeam(shape, RunMember), start, count);
+                }
+
+                launch.Watch?.Advance(count * (shape?.Size ?? 1));
             }
         }
         catch (Exception error)
         {
             watchFailure = error;
             stopped = true;
+        }
+        finally
+        {
+            team?.Dispose();
         }
 
         if (Interlocked.Decrement(ref workers) == 0 && threadCount > 1)
@@ -117,13 +135,34 @@ internal sealed unsafe class CpuLoop
             }
             catch (Exception error)
             {
-                RecordFailure(item + (current - start), error);
+                RecordFailure(item + (current - start), item + (current - start), error);
                 return;
             }
 
             item += length;
             count -= length;
         }
+    }
+
+    private void RunGroups(GroupTeam team, long first, long count)
+    {
+        long before = team.Shape.CountGroupsBefore(launch);
+        for (long group = first; group < first + count; group++)
+        {
+            if (team.Run(group, before + group) is var (member, error))
+            {
+                RecordFailure(group, team.Shape.Locate(grid, group, member), error);
+                return;
+            }
+        }
+    }
+
+    private void RunMember(long group, int local)
+    {
+        (long row, long column) = Math.DivRem(shape!.Locate(grid, group, local), grid.CountX);
+        (long z, long y) = Math.DivRem(row, grid.CountY);
+        long x = grid.FirstX + column;
+        RunRow(grid.FirstZ + z, grid.FirstY + y, x, x + 1, ref x);
     }
 
     private void RunRow(long z, long y, long start, long stop, ref long current)
@@ -169,14 +208,14 @@ internal sealed unsafe class CpuLoop
         }
     }
 
-    private void RecordFailure(long item, Exception error)
+    private void RecordFailure(long claim, long item, Exception error)
     {
         stopped = true;
         lock (this)
         {
-            if (item < failedItem)
+            if (claim < failedClaim)
             {
-                (failedItem, failure) = (item, error);
+                (failedClaim, failedItem, failure) = (claim, item, error);
             }
         }
     }

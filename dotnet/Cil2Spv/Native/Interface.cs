@@ -103,6 +103,15 @@ internal unsafe struct NativeBinding
 }
 
 [StructLayout(LayoutKind.Sequential)]
+internal unsafe struct NativeVariant
+{
+    public byte* EntryPoint;
+    public fixed int GroupSize[3];
+    public fixed int ItemsPerGroup[3];
+    public int FirstGuard, GuardCount;
+}
+
+[StructLayout(LayoutKind.Sequential)]
 internal unsafe struct NativeInterface
 {
     public const uint FormatVersion = 1;
@@ -114,7 +123,8 @@ internal unsafe struct NativeInterface
     public NativeAccess* Accesses;
     public NativeType* Types;
     public NativeArgument* Arguments;
-    public void* Expressions, Guards, Variants;
+    public void* Expressions, Guards;
+    public NativeVariant* Variants;
     public NativeSite* Sites;
     public void* Needs;
     public NativeDependency* Dependencies;
