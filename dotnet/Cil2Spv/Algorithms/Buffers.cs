@@ -1,0 +1,46 @@
+using System.Runtime.CompilerServices;
+
+namespace Cil2Spv.Algorithms;
+
+/// <summary>Checks the buffers that an algorithm is given, and views them as other types.</summary>
+internal static class Buffers
+{
+    public static void CheckUsable<T>(GpuBuffer<T> buffer, [CallerArgumentExpression(nameof(buffer))] string name = "")
+        where T : unmanaged
+    {
+        ArgumentNullException.ThrowIfNull(buffer, name);
+        buffer.ThrowIfDisposed();
+    }
+
+    /// <summary>The first elements of a buffer that must have them, and be usable on the device.</summary>
+    public static GpuBuffer<T> TakeFirst<T>(
+        GpuBuffer<T> buffer,
+        long count,
+        GpuDevice device,
+        [CallerArgumentExpression(nameof(buffer))] string name = "")
+        where T : unmanaged
+    {
+        ArgumentNullException.ThrowIfNull(buffer, name);
+        buffer.CheckUsableOn(device);
+        return buffer.Count >= count
+            ? buffer.Slice(0, count)
+            : throw new ArgumentException($"The buffer has {buffer.Count} elements, but needs {count}.", name);
+    }
+
+    public static bool Overlap<TFirst, TSecond>(GpuBuffer<TFirst> first, GpuBuffer<TSecond> second)
+        where TFirst : unmanaged
+        where TSecond : unmanaged =>
+        first.Storage == second.Storage
+        && Math.Max(first.ByteOffset, second.ByteOffset)
+            < Math.Min(first.ByteOffset + first.ByteCount, second.ByteOffset + second.ByteCount);
+
+    /// <summary>How many parts of this size it takes to hold the count.</summary>
+    public static long CountParts(long count, long partSize) => (count + partSize - 1) / partSize;
+
+    /// <summary>
+    /// Whether a device can run the widest kernels, which need more than the 128 work items and 16 KiB that Vulkan
+    /// guarantees a group.
+    /// </summary>
+    public static bool HasLargeGroups(this GpuDevice device) =>
+        device is Vulkan.VulkanDevice { MaxGroupSize: >= 256, MaxSharedSize: >= 32 << 10 };
+}
