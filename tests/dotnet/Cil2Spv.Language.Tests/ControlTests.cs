@@ -41,10 +41,10 @@ public class ControlTests
         long hash = i;
         int left = i % 9;
         if (i % 2 == 0) goto Second;
-        First:
+    First:
         hash = Fold(hash, 1);
         if (--left < 0) return hash;
-        Second:
+    Second:
         hash = Fold(hash, 2);
         if (hash % 3 == 0 && --left > 0) goto Second;
         goto First;
