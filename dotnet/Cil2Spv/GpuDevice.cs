@@ -222,7 +222,7 @@ public abstract class GpuDevice
         launch.Watch!.ReportEnd();
     }
 
-    internal unsafe GpuBuffer<T> NewBuffer<T>(long length, BufferKind kind)
+    private unsafe GpuBuffer<T> NewBuffer<T>(long length, BufferKind kind)
         where T : unmanaged
     {
         ArgumentOutOfRangeException.ThrowIfNegative(length);

@@ -25,8 +25,8 @@ static void push_parameter(CilHost *host, CilTranslator *translator, uint32_t po
     cil_use_type(translator, type);
     if (type->kind == CIL_STRUCT && element) {
         cil_use_layout(translator, element);
-        cil_push_span(translator, type, cil_buffer_address(host, C2S_BUFFER_ELEMENTS, path, NULL, element),
-                      cil_path_argument(host, C2S_ARGUMENT_LENGTH, IR_I32, path, 0));
+        IrValue *length = cil_path_argument(host, C2S_ARGUMENT_LENGTH, IR_I32, path, 0);
+        cil_push_span(translator, type, cil_buffer_address(host, C2S_BUFFER_ELEMENTS, path, NULL, element), length);
         return;
     }
     push_value(host, translator, path, type);
@@ -68,13 +68,28 @@ static bool resolve_further(CilHost *host) {
            cil_answer_questions(host, false) || cil_link_text(host);
 }
 
-static void drop_bounds_checks(CilHost *host) {
+static bool tests_arguments(const IrFault *fault) {
+    static const char *const prefixes[] = {"System.NullReferenceException", "System.ArgumentOutOfRangeException"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (!strncmp(fault->exception, prefixes[i], strlen(prefixes[i]))) return true;
+    return false;
+}
+
+// The library has tested the arguments of its own unchecked kernels, so they lose the checks of nulls and slices too.
+static void drop_bounds_checks(CilHost *host, const CilKernel *source) {
+    const CilImporter *importer = host->importer;
+    bool is_trusted = source->method->owner->assembly == importer->library && !source->binding_count;
     IR_EACH_BLOCK (block, host->unit.function)
         IR_EACH_VALUE (value, block)
-            if (value->op == IR_CHECK && host->importer->bounds_faults.items[value->imm]) ir_remove_value(value);
+            if (value->op == IR_CHECK && (importer->bounds_faults.items[value->imm] ||
+                                          (is_trusted && tests_arguments(&importer->module.faults.items[value->imm]))))
+                ir_remove_value(value);
 }
 
 static void list_dependencies(CilHost *host) {
+    // The library's own kernels read its private fields, so they fit only this build of it.
+    CilAssembly *library = host->importer->library;
+    if (host->source->method->owner->assembly == library) VEC_PUSH(host->arena, host->unit.assemblies, library);
     VEC_EACH (assembly, host->unit.assemblies) {
         c2s_dependency dependency = {.assembly = (*assembly)->name};
         memcpy(dependency.mvid, (*assembly)->mvid, sizeof dependency.mvid);
@@ -119,7 +134,7 @@ IrKernel *cil_import_kernel(CilImporter *importer, const CilKernel *source, Aren
     }
     cil_flatten_places(&host, true);
     cil_place_in_columns(&host);
-    if (source->unchecked) drop_bounds_checks(&host);
+    if (source->unchecked) drop_bounds_checks(&host, source);
     ir_simplify(kernel->function);
     cil_enforce_rules(&host, &report);
     list_dependencies(&host);

@@ -46,8 +46,14 @@ uint32_t cil_add_target_path(CilHost *host, uint32_t parent) {
     return add_path(host, (c2s_path){"", "", "", C2S_PATH_TARGET, parent, 0, 0}, known);
 }
 
+// A closure's links to what is around it are set as it is made, and the library refuses null for a delegate.
+static bool is_never_null(const CilHost *host, const CilField *field) {
+    return !strcmp(field->name, "<>4__this") || !strncmp(field->name, "CS$<>8__locals", 14) ||
+           (field->owner->assembly == host->importer->library && !field->is_static && cil_is_delegate(field->type));
+}
+
 uint32_t cil_add_field_path(CilHost *host, uint32_t parent, CilField *field) {
-    CilPath known = {.type = field->type, .field = field};
+    CilPath known = {.type = field->type, .field = field, .is_present = is_never_null(host, field)};
     if (field->is_static)
         return add_path(
             host, (c2s_path){field->name, "", cil_qualified_type_name(field->owner), C2S_PATH_STATIC, C2S_NONE, 0, 0},
@@ -106,7 +112,8 @@ IrValue *cil_buffer_address(CilHost *host, c2s_buffer_kind kind, uint32_t path, 
 CilType *cil_element_of(CilType *type) {
     if (type->kind == CIL_ARRAY) return type->element;
     if (cil_is_named(type, "System.String")) return cil_primitive_type(type->program, CIL_CHAR);
-    return is_span(type) || cil_is_named(type, "Cil2Spv.GpuBuffer`1") ? type->arguments.items[0] : NULL;
+    bool is_buffer = cil_is_named(type, "Cil2Spv.GpuBuffer`1") || cil_is_named(type, "Cil2Spv.Queries.Scratch`1");
+    return is_span(type) || is_buffer ? type->arguments.items[0] : NULL;
 }
 
 IrValue *cil_answer_at_path(CilHost *host, const CilCallee *question, uint32_t path) {

@@ -111,6 +111,7 @@ static void add_kernel(Search *search, CilKernel kernel, const char *identity) {
     void **seen = map_insert(search->arena, &search->kernel_identities, identity, strlen(identity));
     if (*seen) return;
     *seen = kernel.method;
+    if (kernel_is_held(search, &kernel)) return;
     kernel.name = cil_display_method(kernel.method);
     kernel.file_name = kernel_choose_file_name(search->arena, &search->file_names, kernel.name);
     VEC_PUSH(search->arena, search->kernels, kernel);

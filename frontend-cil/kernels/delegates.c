@@ -60,7 +60,7 @@ void kernel_bind_delegate(Search *search, Delegate *delegate, CilBinding place, 
     delegate->is_new |= bound->is_new;
 }
 
-static const Family *find_outermost_family(const Frame *frame) {
+const Family *kernel_find_outermost_family(const Frame *frame) {
     while (frame->outer) frame = frame->outer;
     return frame->family;
 }
@@ -82,14 +82,15 @@ static Delegate trace_field(Trace trace, Source source) {
     const CilField *field = cil_resolve_field(source.method, source.origin->number);
     if (!field || !(kernel_type_marks(&trace.search->index, field->owner) & MARK_GENERATED))
         return unknown("it comes from a field, which can hold any delegate");
-    return trace_captured(trace, kernel_read_captured(find_outermost_family(trace.frame), field, 0));
+    return trace_captured(trace, kernel_read_captured(kernel_find_outermost_family(trace.frame), field, 0));
 }
 
 static Delegate trace_argument(Trace trace, Source source) {
     CilMethod *method = source.method;
     if (!kernel_read_variable(kernel_find_summary(trace.search, method), source.origin)) return unknown(several_values);
     uint32_t position = source.origin->number - !method->is_static;
-    const Source *captured = kernel_read_captured(find_outermost_family(trace.frame), method, position);
+    if (method == trace.frame->applied && position == 0) return *trace.frame->applied_to;
+    const Source *captured = kernel_read_captured(kernel_find_outermost_family(trace.frame), method, position);
     if (captured) return trace_captured(trace, captured);
     if (!kernel_takes_delegate(trace.search, method, position))
         return unknown("it comes from a parameter that has no [GpuKernel]");
@@ -171,7 +172,8 @@ static Delegate trace_creation(Trace trace, Source source) {
     for (uint32_t i = 0; i < capture_count; i++) {
         CilField *field = family->captures.items[i];
         if (kernel_read_captured(family, field, 0)) continue; // the kernel sets this one itself
-        Delegate bound = trace_captured(trace, kernel_read_captured(find_outermost_family(trace.frame), field, 0));
+        Delegate bound =
+            trace_captured(trace, kernel_read_captured(kernel_find_outermost_family(trace.frame), field, 0));
         if (bound.state != DELEGATE_UNKNOWN)
             kernel_bind_delegate(search, &delegate, (CilBinding){.field = field}, &bound);
     }
@@ -196,4 +198,30 @@ static Delegate trace_source(Trace trace, Source source) {
 
 Delegate kernel_trace_delegate(Search *search, Frame *frame, Source source) {
     return trace_source((Trace){search, frame, 0}, source);
+}
+
+static Delegate trace_parameter(Search *search, Frame *frame, const Site *site, uint32_t position, bool is_call) {
+    CilMethod *callee = site->callee;
+    bool is_this = position == callee->parameters.count;
+    if (is_this && (callee->is_static || site->use->opcode == CIL_OP_NEWOBJ)) return pending();
+    CilType *type = is_this ? callee->owner : callee->parameters.items[position];
+    Source source = {site->caller, !is_call ? NULL : is_this ? site->use->receiver : site->use->operands[position]};
+    if (kernel_is_query_type(type) && kernel_is_in_library(callee))
+        return kernel_trace_query(search, frame, source, type);
+    if (!is_call || !kernel_takes_delegate(search, callee, position)) return pending();
+    Delegate delegate = kernel_trace_delegate(search, frame, source);
+    if (delegate.state == DELEGATE_UNKNOWN)
+        diagnostics_add_error(search->diagnostics, DIAGNOSTIC_UNKNOWN_DELEGATE,
+                              kernel_locate(site->caller, site->use->offset),
+                              "the code passed as '%s' must be known when the project builds, but %s",
+                              cil_parameter_name(callee, position), delegate.problem);
+    return delegate.state == DELEGATE_KNOWN ? delegate : pending();
+}
+
+Delegate *kernel_trace_arguments(Search *search, Frame *frame, const Site *site) {
+    uint32_t count = site->callee->parameters.count;
+    Delegate *arguments = ARENA_ARRAY(search->arena, Delegate, count + 1);
+    bool is_call = site->use->opcode != CIL_OP_LDVIRTFTN && site->use->operand_count == count;
+    for (uint32_t i = 0; i <= count; i++) arguments[i] = trace_parameter(search, frame, site, i, is_call);
+    return arguments;
 }

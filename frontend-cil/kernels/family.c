@@ -64,6 +64,10 @@ bool kernel_is_delegate_type(CilType *type) {
     return base && !strcmp(base->name, "System.MulticastDelegate");
 }
 
+bool kernel_is_in_library(const CilMethod *method) {
+    return method->owner->assembly && !strcmp(method->owner->assembly->name, KERNEL_LIBRARY);
+}
+
 const Summary *kernel_find_summary(Search *search, const CilMethod *method) {
     const CilAssembly *assembly = method->owner->assembly;
     void **entry = map_insert(search->arena, &search->summaries, &(Key){assembly, method->token}, sizeof(Key));
@@ -91,15 +95,23 @@ static bool is_same_function(const Source *left, const Source *right) {
                cil_resolve_method(right->method, second->function->number);
 }
 
+static void add_escape(Gathering *gathering, Source source) {
+    if (source.origin && !kernel_is_in_library(source.method))
+        VEC_PUSH(gathering->search->arena, gathering->family->escapes, source);
+}
+
 // State machines clear their variables when they are done with them, so null does not count.
 static void add_store(Gathering *gathering, Key variable, Source source) {
     Arena *arena = gathering->search->arena;
     void **entry = map_insert(arena, &gathering->family->variables, &variable, sizeof variable);
     Source *known = *entry;
-    if (!known || is_null(known->origin))
+    if (!known || is_null(known->origin)) {
         *entry = arena_copy(arena, &source, sizeof source);
-    else if (!is_null(source.origin) && !is_same_function(known, &source))
+    } else if (!is_null(source.origin) && !is_same_function(known, &source)) {
+        add_escape(gathering, *known);
+        add_escape(gathering, source);
         known->origin = NULL;
+    }
 }
 
 static bool is_first_sight(Gathering *gathering, void *thing) {
@@ -125,12 +137,14 @@ static void add_virtual_members(Gathering *gathering, const Site *site) {
 
 static void add_field_use(Gathering *gathering, const Site *site, CilField *field) {
     const Use *use = site->use;
-    if (!kernel_is_delegate_type(field->type)) return;
+    bool is_delegate = kernel_is_delegate_type(field->type);
+    if (!is_delegate && !kernel_is_query_type(field->type)) return;
     if (use->opcode == CIL_OP_STFLD || use->opcode == CIL_OP_STSFLD)
         add_store(gathering, (Key){field, 0}, (Source){site->caller, use->operands[0]});
     else if (use->opcode == CIL_OP_LDFLDA || use->opcode == CIL_OP_LDSFLDA)
         add_store(gathering, (Key){field, 0}, (Source){site->caller, NULL});
-    else if (use->opcode == CIL_OP_LDFLD && strncmp(field->name, "<>9__", 5) != 0 && is_first_sight(gathering, field))
+    else if (is_delegate && use->opcode == CIL_OP_LDFLD && strncmp(field->name, "<>9__", 5) != 0 &&
+             is_first_sight(gathering, field))
         VEC_PUSH(gathering->search->arena, gathering->family->captures, field);
 }
 
@@ -157,6 +171,20 @@ static bool resolve_site(Site *site, CilField **field) {
     return site->type;
 }
 
+// A query stays in sight in a variable, and in the hands of the library.
+static void add_escaping_operands(Gathering *gathering, const Site *site, const CilField *field) {
+    const Use *use = site->use;
+    if (field && kernel_type_marks(&gathering->search->index, field->owner) & MARK_GENERATED &&
+        kernel_is_query_type(field->type) && strcmp(field->name, "<>2__current") != 0)
+        return;
+    bool is_followed = site->callee && kernel_is_in_library(site->callee);
+    if (!is_followed) add_escape(gathering, (Source){site->caller, use->receiver});
+    for (uint32_t i = 0; i < use->operand_count; i++)
+        if (!is_followed || i >= site->callee->parameters.count ||
+            !kernel_is_query_type(site->callee->parameters.items[i]))
+            add_escape(gathering, (Source){site->caller, use->operands[i]});
+}
+
 static void add_use(Gathering *gathering, CilMethod *member, const Use *use) {
     Search *search = gathering->search;
     Site site = {.caller = member, .use = use};
@@ -169,6 +197,7 @@ static void add_use(Gathering *gathering, CilMethod *member, const Use *use) {
     }
     uint32_t marks = kernel_token_marks(kernel_find_indexed(&search->index, member->owner->assembly), use->token);
     if (marks & MARK_LEADS) VEC_PUSH(search->arena, gathering->family->sites, site);
+    add_escaping_operands(gathering, &site, field);
     if (!(marks & MARK_GENERATED)) return;
     if (field) add_field_use(gathering, &site, field);
     if (site.callee) add_method_use(gathering, &site);
@@ -190,6 +219,7 @@ const Family *kernel_find_family(Search *search, CilMethod *root) {
             diagnostics_add_error(search->diagnostics, DIAGNOSTIC_INVALID_IL, kernel_locate(member, 0),
                                   "the IL of %s is damaged", cil_display_method(member));
         VEC_EACH (use, summary->uses) add_use(&gathering, member, use);
+        VEC_EACH (origin, summary->escapes) add_escape(&gathering, (Source){member, *origin});
     }
     return gathering.family;
 }

@@ -12,6 +12,7 @@ typedef struct Dispatch {
 
 typedef struct Walk {
     Search *search;
+    const Frame *frame; // that is being walked
     Map entered, reached_types, dispatched;
     VEC(Frame *) pending;
     VEC(Dispatch) dispatches;
@@ -28,7 +29,7 @@ static bool is_first_sight(Walk *walk, Map *seen, const void *key, size_t key_si
 static bool is_first_call(Walk *walk, Map *seen, CilMethod *method, const Delegate *arguments, const Frame *outer) {
     Text key = {0};
     text_append(walk->search->arena, &key, "%p %p", (void *)method, (const void *)outer);
-    for (uint32_t i = 0; arguments && i < method->parameters.count; i++)
+    for (uint32_t i = 0; arguments && i <= method->parameters.count; i++)
         if (arguments[i].state == DELEGATE_KNOWN)
             text_append(walk->search->arena, &key, " %u %d %s", i, arguments[i].is_new, arguments[i].identity);
     return is_first_sight(walk, seen, key.items, key.count);
@@ -41,6 +42,7 @@ static void enter_method(Walk *walk, const Site *site, CilMethod *method, const 
     if (!is_first_call(walk, &walk->entered, method, arguments, outer)) return;
     if (site && !kernel_allow_expansion(search, site)) return;
     Frame frame = {.family = kernel_find_family(search, method), .arguments = arguments, .outer = outer};
+    frame.entry = site && kernel_is_in_library(site->caller) ? walk->frame->entry : site;
     VEC_PUSH(search->arena, walk->pending, arena_copy(search->arena, &frame, sizeof frame));
 }
 
@@ -111,7 +113,7 @@ static void reach_types(Walk *walk, const Site *site, CilTypeList types) {
 
 static bool is_launch(const CilMethod *method) {
     static const char *const names[] = {"For", "For2D", "For3D", "ForAsync"};
-    if (!method->owner->assembly || strcmp(method->owner->assembly->name, KERNEL_LIBRARY) != 0) return false;
+    if (!kernel_is_in_library(method)) return false;
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (!strcmp(method->name, names[i])) return true;
     return false;
@@ -138,26 +140,59 @@ static void launch_named_kernel(Search *search, CilMethod *launcher, const Deleg
         kernel_add_named(search, &kernel);
 }
 
-// ---- Calls
+// ---- Queries
 
-// What is not a traced delegate is pending.
-static Delegate *trace_arguments(Search *search, Frame *frame, const Site *site) {
-    CilMethod *callee = site->callee;
-    Delegate *arguments = ARENA_ARRAY(search->arena, Delegate, callee->parameters.count);
-    bool is_call = site->use->opcode != CIL_OP_LDVIRTFTN && site->use->operand_count == callee->parameters.count;
-    for (uint32_t i = 0; i < callee->parameters.count; i++) {
-        arguments[i].state = DELEGATE_PENDING;
-        if (!is_call || !kernel_takes_delegate(search, callee, i)) continue;
-        Delegate delegate = kernel_trace_delegate(search, frame, (Source){site->caller, site->use->operands[i]});
-        if (delegate.state == DELEGATE_KNOWN) arguments[i] = delegate;
-        if (delegate.state != DELEGATE_UNKNOWN) continue;
-        diagnostics_add_error(search->diagnostics, DIAGNOSTIC_UNKNOWN_DELEGATE,
-                              kernel_locate(site->caller, site->use->offset),
-                              "the code passed as '%s' must be known when the project builds, but %s",
-                              cil_parameter_name(callee, i), delegate.problem);
-    }
-    return arguments;
+// A device can say which of the host's objects pass a filter, but it cannot hand back other references.
+static void check_storable(Walk *walk, CilType *query, const Delegate *reader) {
+    const Site *entry = walk->frame->entry;
+    CilType *element = query->arguments.items[0];
+    if (!entry || !reader->maps || !cil_value_layout(element)->has_references) return;
+    diagnostics_add_error(walk->search->diagnostics, DIAGNOSTIC_STORES_REFERENCE,
+                          kernel_locate(entry->caller, entry->use->offset),
+                          "this stores the %s that a step gives, but a device cannot store references; select "
+                          "numbers, or tuples or structs of them",
+                          cil_display_type(element));
 }
+
+static void store_query(Walk *walk, const Site *site, CilType *query, const Delegate *reader) {
+    Search *search = walk->search;
+    CilMethod *method =
+        reader->state == DELEGATE_KNOWN && !reader->is_stored ? kernel_find_role(search, query, ROLE_STORES) : NULL;
+    if (!method || method->parameters.count) return;
+    Site *call = arena_copy(search->arena, site, sizeof *site);
+    call->type = query;
+    enter_method(walk, call, method, arena_copy(search->arena, reader, sizeof *reader), NULL);
+}
+
+static void store_escaped_queries(Walk *walk, Frame *frame) {
+    VEC_EACH (source, frame->family->escapes) {
+        Site step;
+        Delegate reader;
+        if (kernel_trace_escaped(walk->search, frame, *source, &step, &reader))
+            store_query(walk, &step, step.callee->result, &reader);
+    }
+}
+
+// Returns whether the callee's body is to be followed as well.
+static bool play_role(Walk *walk, const Site *site, const Delegate *arguments) {
+    CilMethod *callee = site->callee;
+    FusionRole role = kernel_read_role(walk->search, callee);
+    uint32_t count = callee->parameters.count;
+    if (role == ROLE_STORES) check_storable(walk, callee->owner, &arguments[count]);
+    if (role == ROLE_LAUNCHES) {
+        Delegate kernel = kernel_apply_to_query(walk->search, walk->frame, site, arguments);
+        if (kernel.state == DELEGATE_KNOWN) kernel_add_launched(walk->search, &kernel);
+    }
+    for (uint32_t i = 0; role == ROLE_NUMBERS && i <= count; i++) {
+        CilType *type = i < count ? callee->parameters.items[i] : callee->owner;
+        if (!kernel_is_query_type(type) || (i == count && !arguments[i].filters)) continue;
+        check_storable(walk, type, &arguments[i]);
+        store_query(walk, site, type, &arguments[i]);
+    }
+    return role < ROLE_MAPS;
+}
+
+// ---- Calls
 
 // A local function sees its caller's variables. When it calls itself, the new frame replaces the old.
 static Frame *find_outer_frame(Frame *caller, const CilMethod *function) {
@@ -173,11 +208,12 @@ static void follow_call(Walk *walk, Frame *frame, const Site *site) {
     if (marks & MARK_GENERATED && !(marks & MARK_TAKES_DELEGATES)) return; // it is in the family
     // A launcher's loop for the CPU passes on the delegates that were traced at the call to the launcher.
     if (strstr(site->caller->name, "Cil2Spv.CompilerServices.IKernelCall.Run")) return;
-    Delegate *arguments = trace_arguments(search, frame, site);
-    if (callee->is_open || search->exhausted) return;
+    Delegate *arguments = kernel_trace_arguments(search, frame, site);
+    if (kernel_is_never_called(callee)) return;
+    if (callee->is_open || search->exhausted || !play_role(walk, site, arguments)) return;
     bool is_new_instance = kernel_depends_on_instance(site->caller, site->use->token);
     bool is_new = is_new_instance || site->caller->owner->assembly == search->program->main;
-    for (uint32_t i = 0; i < callee->parameters.count; i++) {
+    for (uint32_t i = 0; i <= callee->parameters.count; i++) {
         arguments[i].is_new |= is_new_instance;
         is_new |= arguments[i].is_new;
     }
@@ -198,6 +234,8 @@ static void follow_call(Walk *walk, Frame *frame, const Site *site) {
 static void walk_frames(Walk *walk) {
     while (walk->pending.count && !walk->search->exhausted) {
         Frame *frame = VEC_POP(walk->pending);
+        walk->frame = frame;
+        store_escaped_queries(walk, frame);
         VEC_EACH (site, frame->family->sites) {
             if (walk->search->exhausted) break;
             reach_types(walk, site, (CilTypeList){&site->type, 1});

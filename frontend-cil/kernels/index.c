@@ -137,6 +137,7 @@ static void mark_attributes(IndexedAssembly *assembly) {
         if (table != TABLE_METHOD_DEF && table != TABLE_PARAM) continue;
         const char *name = name_attribute(assembly, cil_read_column(metadata, CUSTOM_ATTRIBUTE_CONSTRUCTOR, row));
         if (is_attribute(name, KERNEL_LAUNCHER_ATTRIBUTE)) add_marks(assembly, parent, MARK_LAUNCHER);
+        if (is_attribute(name, KERNEL_FUSION_ATTRIBUTE)) add_marks(assembly, parent, MARK_TAKES_DELEGATES);
         if (!is_attribute(name, KERNEL_ATTRIBUTE)) continue;
         if (table == TABLE_METHOD_DEF) {
             add_marks(assembly, parent, MARK_KERNEL);

@@ -8,13 +8,14 @@
 
 #define KERNEL_LIBRARY "Cil2Spv"
 #define KERNEL_ATTRIBUTE "Cil2Spv.GpuKernelAttribute"
+#define KERNEL_FUSION_ATTRIBUTE "Cil2Spv.Queries.FusionAttribute"
 #define KERNEL_LAUNCHER_ATTRIBUTE "Cil2Spv.CompilerServices.GpuLauncherAttribute"
 
 // Attributes and references are matched by simple names, so a mark means "may be".
 typedef enum KernelMark {
     MARK_KERNEL = 1 << 0,          // a method with [GpuKernel]
     MARK_LAUNCHER = 1 << 1,        // a method with [GpuLauncher]
-    MARK_TAKES_DELEGATES = 1 << 2, // a method with a [GpuKernel] parameter
+    MARK_TAKES_DELEGATES = 1 << 2, // a method with a [GpuKernel] parameter, or with [Fusion]
     MARK_GENERATED = 1 << 3,       // a closure or state machine, a member of one, a lambda or a local function
     MARK_GENERIC = 1 << 4,         // a definition with generic parameters of its own
     MARK_VIRTUAL = 1 << 5,         // a method that can run in place of another

@@ -28,6 +28,7 @@ typedef struct Family {
     VEC(Site) sites;
     VEC(CilField *) captures; // the variables of delegate type that it reads
     Map variables;            // read through kernel_read_captured
+    VEC(Source) escapes;      // values that it loses sight of, outside the library
 } Family;
 
 typedef enum DelegateState {
@@ -46,14 +47,19 @@ typedef struct Delegate {
     uint32_t size;        // of the tree of targets
     const char *identity; // equal for equal trees
     bool is_new;          // no library has seen it whole, so its kernels belong in the main assembly
+    // For the reader of a query: whether it has no steps, and what kinds of step it has.
+    bool is_stored, filters, maps;
 } Delegate;
 
 // One call of a family's root.
 typedef struct Frame {
     const Family *family;
-    const Delegate *arguments; // by parameter; NULL if the caller is not known
+    const Delegate *arguments; // by parameter, and then `this`; NULL if the caller is not known
     struct Frame *outer;       // for a local function, the frame whose variables it sees
     Map values;                // of those variables
+    const Site *entry;         // the latest call on the way here that is not the library's
+    const CilMethod *applied;  // a member whose first argument is `applied_to`
+    const Delegate *applied_to;
 } Frame;
 
 typedef struct Search {
@@ -62,10 +68,11 @@ typedef struct Search {
     Diagnostics *diagnostics;
     KernelIndex index;
     Map summaries, families;
-    uint32_t expansions;
+    uint32_t expansions, step_depth;
     bool exhausted; // a limit was passed, and the search is over
     CilKernelList kernels;
     Map kernel_identities, file_names;
+    Map library_keys; // filled by held.c
 } Search;
 
 // ---- family.c
@@ -85,18 +92,46 @@ void kernel_report_limit(Search *search, CilMethod *method, uint32_t offset, con
 // Reports program->problem.
 void kernel_report_problem(Search *search, SourcePosition at);
 bool kernel_is_delegate_type(CilType *type);
+bool kernel_is_in_library(const CilMethod *method);
 
 // ---- delegates.c
 
 // Whether a delegate passed for this parameter is device code.
 bool kernel_takes_delegate(const Search *search, CilMethod *method, uint32_t position);
 Delegate kernel_trace_delegate(Search *search, Frame *frame, Source source);
+// The delegates and queries that a call passes, as in Frame. All else is pending, also what is reported as unknown.
+Delegate *kernel_trace_arguments(Search *search, Frame *frame, const Site *site);
+const Family *kernel_find_outermost_family(const Frame *frame);
 // Adds `bound` to the bindings of `delegate`, which must have room. Either can be pending.
 void kernel_bind_delegate(Search *search, Delegate *delegate, CilBinding place, const Delegate *bound);
 // A delegate that has no bindings yet, and room for `capacity`.
 Delegate kernel_create_delegate(Search *search, CilMethod *target, uint32_t capacity);
 // Whether the token means something else in this instantiation than the method's own assembly could know.
 bool kernel_depends_on_instance(CilMethod *context, uint32_t token);
+
+// ---- chains.c
+
+// Mirrors the library's enum.
+typedef enum FusionRole {
+    ROLE_FOLLOWED,
+    ROLE_STORES,
+    ROLE_READS_STORED,
+    ROLE_MAPS, // from here on, the body is not looked at
+    ROLE_FILTERS,
+    ROLE_NUMBERS,
+    ROLE_LAUNCHES,
+} FusionRole;
+
+bool kernel_is_query_type(const CilType *type);
+FusionRole kernel_read_role(const Search *search, CilMethod *method);
+// The query's method with this role; NULL only in a damaged library.
+CilMethod *kernel_find_role(const Search *search, CilType *query, FusionRole role);
+// The reader of a query of this type. It is never unknown.
+Delegate kernel_trace_query(Search *search, Frame *frame, Source source, CilType *type);
+// Whether the value is the result of a step, which is then filled in with its reader.
+bool kernel_trace_escaped(Search *search, Frame *frame, Source source, Site *step, Delegate *reader);
+// What the first argument of a query's method returns when it is given the query's reader.
+Delegate kernel_apply_to_query(Search *search, const Frame *frame, const Site *site, const Delegate *arguments);
 
 // ---- declare.c
 
@@ -114,6 +149,13 @@ uint32_t kernel_read_rank(CilMethod *method);
 
 // The kernel that a generated launcher runs, with its type arguments; or NULL.
 CilMethod *kernel_find_launched_method(Search *search, CilMethod *launcher);
+
+// ---- held.c
+
+// Whether the library was built with this kernel's module.
+bool kernel_is_held(Search *search, const CilKernel *kernel);
+// Whether the library never makes this call, because its own kernels serve these type arguments.
+bool kernel_is_never_called(CilMethod *method);
 
 // ---- file_name.c
 

@@ -37,7 +37,7 @@ typedef struct Scan {
     const IndexedAssembly *assembly;
     Summary *summary;
     const Slot *stack;
-    uint32_t constraint;
+    uint32_t constraint, return_count;
     uint32_t earlier_offsets[2]; // of the last instruction, and of the one before it
 } Scan;
 
@@ -58,6 +58,11 @@ static const Origin *pop(Scan *scan) {
     return top->origin;
 }
 
+static void escape(Scan *scan, const Origin *origin) {
+    if (origin && (origin->use || origin->kind == ORIGIN_LOCAL || origin->kind == ORIGIN_FIELD))
+        VEC_PUSH(scan->arena, scan->summary->escapes, origin);
+}
+
 static Origin *push_new(Scan *scan, OriginKind kind, const CilInstruction *instruction) {
     Origin *origin = ARENA_NEW(scan->arena, Origin);
     *origin = (Origin){.kind = kind, .number = (uint32_t)instruction->operand, .offset = instruction->offset};
@@ -66,16 +71,19 @@ static Origin *push_new(Scan *scan, OriginKind kind, const CilInstruction *instr
 }
 
 // A cache is tested, and filled if it is empty: on both ways, the value is the one that the cache holds.
-static const Origin *merge_origins(const Origin *left, const Origin *right) {
+static const Origin *merge_origins(Scan *scan, const Origin *left, const Origin *right) {
     if (left && right && left->kind == ORIGIN_CACHE && right->cache == left->number) return left;
-    return left == right ? left : NULL;
+    if (left == right) return left;
+    escape(scan, left);
+    escape(scan, right);
+    return NULL;
 }
 
-static const Slot *merge_stacks(Arena *arena, const Slot *left, const Slot *right) {
+static const Slot *merge_stacks(Scan *scan, const Slot *left, const Slot *right) {
     const Slot *merged = NULL, **link = &merged;
     for (; left && right && left != right; left = left->below, right = right->below) {
-        Slot *slot = ARENA_NEW(arena, Slot);
-        slot->origin = merge_origins(left->origin, right->origin);
+        Slot *slot = ARENA_NEW(scan->arena, Slot);
+        slot->origin = merge_origins(scan, left->origin, right->origin);
         *link = slot;
         link = &slot->below;
     }
@@ -85,7 +93,7 @@ static const Slot *merge_stacks(Arena *arena, const Slot *left, const Slot *righ
 
 static void add_jump(Scan *scan, uint32_t source, uint32_t target) {
     Entrance *entrance = &scan->summary->entrances[target];
-    entrance->stack = entrance->is_target ? merge_stacks(scan->arena, entrance->stack, scan->stack) : scan->stack;
+    entrance->stack = entrance->is_target ? merge_stacks(scan, entrance->stack, scan->stack) : scan->stack;
     if (!entrance->is_target) entrance->first_source = source;
     entrance->last_source = source;
     entrance->is_target = true;
@@ -98,7 +106,7 @@ static void enter(Scan *scan, uint32_t offset, bool falls_through) {
         entrance->is_target = true;
         scan->stack = entrance->stack;
     } else if (entrance->is_target) {
-        scan->stack = merge_stacks(scan->arena, entrance->stack, scan->stack);
+        scan->stack = merge_stacks(scan, entrance->stack, scan->stack);
     }
 }
 
@@ -116,8 +124,17 @@ static void store_variable(Scan *scan, OriginKind kind, const CilInstruction *in
     const Origin *origin = pop(scan);
     VEC_PUSH(scan->arena, variable->stores, (Store){origin, instruction->offset});
     bool is_null = origin && origin->kind == ORIGIN_NULL;
+    if (kind == ORIGIN_ARGUMENT || variable->address_taken || variable->value_count) escape(scan, origin);
+    if (variable->value_count == 1 && !is_null) escape(scan, variable->value);
     if (!is_null || !variable->value_count) variable->value = origin;
     variable->value_count += !is_null;
+}
+
+static void take_address(Scan *scan, OriginKind kind, const CilInstruction *instruction) {
+    Variable *variable = find_variable(scan, kind, instruction);
+    if (!variable->address_taken) escape(scan, variable->value);
+    variable->address_taken = true;
+    push(scan, NULL);
 }
 
 // II.23.2.1
@@ -139,10 +156,11 @@ static CallShape read_call_shape(const CilMetadata *metadata, uint32_t token) {
                        .has_result = element != ELEMENT_VOID};
 }
 
-// Pops the operands, and keeps them if the token matters.
-static void add_use(Scan *scan, const CilInstruction *instruction, uint32_t operand_count) {
+// Pops the operands, and keeps them if the token matters. Returns the use's number from 1, or 0.
+static uint32_t add_use(Scan *scan, const CilInstruction *instruction, uint32_t operand_count) {
     Use use = {.opcode = instruction->opcode, .offset = instruction->offset, .token = kernel_used_token(instruction)};
-    if (kernel_token_marks(scan->assembly, use.token) & (MARK_LEADS | MARK_GENERATED)) {
+    bool matters = kernel_token_marks(scan->assembly, use.token) & (MARK_LEADS | MARK_GENERATED);
+    if (matters) {
         use.constraint = scan->constraint;
         use.operands = ARENA_ARRAY(scan->arena, const Origin *, operand_count);
         use.operand_count = operand_count;
@@ -150,19 +168,33 @@ static void add_use(Scan *scan, const CilInstruction *instruction, uint32_t oper
     }
     while (operand_count--) {
         const Origin *origin = pop(scan);
-        if (use.operands) use.operands[operand_count] = origin;
+        if (matters)
+            use.operands[operand_count] = origin;
+        else
+            escape(scan, origin);
     }
+    return matters ? scan->summary->uses.count : 0;
 }
 
 static void scan_call(Scan *scan, const CilInstruction *instruction) {
     CallShape shape = read_call_shape(&scan->assembly->image->metadata, (uint32_t)instruction->operand);
-    add_use(scan, instruction, shape.parameter_count + (instruction->opcode == CIL_OP_CALLI));
+    uint32_t use = add_use(scan, instruction, shape.parameter_count + (instruction->opcode == CIL_OP_CALLI));
     if (instruction->opcode == CIL_OP_NEWOBJ) {
         push_new(scan, ORIGIN_OBJECT, instruction);
         return;
     }
-    if (shape.has_this) (void)pop(scan);
-    if (shape.has_result) push_new(scan, ORIGIN_RESULT, instruction);
+    const Origin *receiver = shape.has_this ? pop(scan) : NULL;
+    if (use)
+        scan->summary->uses.items[use - 1].receiver = receiver;
+    else
+        escape(scan, receiver);
+    if (shape.has_result) push_new(scan, ORIGIN_RESULT, instruction)->use = use;
+}
+
+static void scan_return(Scan *scan) {
+    const Origin *result = pop(scan);
+    escape(scan, result);
+    scan->summary->result = scan->return_count++ ? NULL : result;
 }
 
 // III.4.21: a delegate is made right after its function's address is loaded.
@@ -175,6 +207,7 @@ static void scan_new_object(Scan *scan, const CilInstruction *instruction) {
     }
     (void)pop(scan);
     const Origin *receiver = pop(scan);
+    escape(scan, receiver);
     Origin *delegate = push_new(scan, ORIGIN_DELEGATE, instruction);
     delegate->function = function;
     delegate->receiver = receiver;
@@ -206,11 +239,12 @@ static void scan_field_store(Scan *scan, const CilInstruction *instruction) {
     if (instruction->opcode == CIL_OP_STFLD) (void)pop(scan);
 }
 
-// A delegate on its way into a closure's cache waits in a temporary, which is read two instructions later.
+// A delegate passes through a temporary on its way into a closure's cache, or on its way out to another type. That is
+// read within two instructions.
 static void scan_local_load(Scan *scan, const CilInstruction *instruction) {
     const Variable *local = find_variable(scan, ORIGIN_LOCAL, instruction);
     const Store *last = local->stores.count ? &VEC_LAST(local->stores) : NULL;
-    if (last && last->origin && last->origin->cache && last->offset == scan->earlier_offsets[1])
+    if (last && last->origin && last->origin->cache && last->offset >= scan->earlier_offsets[1])
         push(scan, last->origin);
     else
         push_new(scan, ORIGIN_LOCAL, instruction);
@@ -231,10 +265,9 @@ static void scan_instruction(Scan *scan, const CilInstruction *instruction) {
     case CIL_OP_STARG: store_variable(scan, ORIGIN_ARGUMENT, instruction); break;
     case CIL_OP_LDLOCA:
     case CIL_OP_LDARGA:
-        find_variable(scan, instruction->opcode == CIL_OP_LDLOCA ? ORIGIN_LOCAL : ORIGIN_ARGUMENT, instruction)
-            ->address_taken = true;
-        push(scan, NULL);
+        take_address(scan, instruction->opcode == CIL_OP_LDLOCA ? ORIGIN_LOCAL : ORIGIN_ARGUMENT, instruction);
         break;
+    case CIL_OP_RET: scan_return(scan); break;
     case CIL_OP_STFLD:
     case CIL_OP_STSFLD: scan_field_store(scan, instruction); break;
     case CIL_OP_DUP: push(scan, scan->stack ? scan->stack->origin : NULL); break;

@@ -22,6 +22,7 @@ typedef struct Origin {
     OriginKind kind;
     uint32_t number, offset;
     uint32_t cache; // the token of the cache that this value was put in, or 0
+    uint32_t use;   // for a result, the number of its call among the uses, from 1; or 0
     const struct Origin *receiver, *function;
 } Origin;
 
@@ -32,10 +33,14 @@ typedef struct Use {
     // A call's arguments without `this`, or the value that is stored in a field.
     const Origin **operands;
     uint32_t operand_count;
+    const Origin *receiver; // a call's `this`
 } Use;
 
 typedef struct Summary {
     VEC(Use) uses;
+    const Origin *result; // if the method returns in just one place
+    // The results, and the loads of variables, that go anywhere but into a use or a local with one value.
+    VEC(const Origin *) escapes;
     Map variables;
     struct Entrance *entrances; // by offset
     bool is_damaged;

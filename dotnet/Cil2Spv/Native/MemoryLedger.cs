@@ -10,6 +10,8 @@ internal sealed class MemoryLedger(long lowestThreshold)
     private readonly Lock gate = new();
     private long liveBytes, threshold;
 
+    public long LiveBytes => Volatile.Read(ref liveBytes);
+
     public void Add(long size)
     {
         lock (gate)
