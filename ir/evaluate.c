@@ -147,7 +147,8 @@ static bool evaluate_float(IrOp op, IrType type, IrType operand_type, const uint
     case IR_FTOU: *result = convert_saturating(a, type, op == IR_FTOS); break;
     default:
         if (!compute_float(op, operand_type, operands, &a)) return false;
-        *result = ir_float_to_bits(type, a);
+        // Processors differ in which NaN they give, and a module must not depend on where it was compiled.
+        *result = ir_float_to_bits(type, isnan(a) ? copysign(NAN, -1) : a);
     }
     return true;
 }

@@ -41,9 +41,10 @@ bool cil_settle_constants(CilHost *host) {
 static IrValue *answer_by_tags(CilHost *host, IrBuilder *builder, IrValue *call, CilTagSet tags) {
     IrValue *actual = ir_emit_unary(builder, IR_TAG, ir_operand(call, 0));
     IrValue *answer = cil_answer_by_tag(host->importer, builder, call, 0);
-    VEC_EACH (tag, tags)
-        answer = ir_emit_ternary(builder, IR_SELECT, ir_emit_immediate(builder, IR_EQ, actual, *tag),
-                                 cil_answer_by_tag(host->importer, builder, call, *tag), answer);
+    VEC_EACH (tag, tags) {
+        IrValue *own = cil_answer_by_tag(host->importer, builder, call, *tag);
+        answer = ir_emit_ternary(builder, IR_SELECT, ir_emit_immediate(builder, IR_EQ, actual, *tag), own, answer);
+    }
     return answer;
 }
 

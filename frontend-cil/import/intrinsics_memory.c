@@ -129,9 +129,10 @@ bool cil_read_bound(CilTranslator *translator, CilMethod *method, int detail) {
     IrValue *dimension = cil_pop_as(translator, IR_I32), *array = cil_pop_reference(translator);
     cil_check_index(translator, dimension, cil_array_part(translator, array, ARRAY_RANK));
     IrValue *length = cil_int32(translator, 0);
-    for (uint32_t i = 0; detail != BOUND_LOWER && i < MAX_ARRAY_RANK; i++)
-        length = ir_emit_ternary(builder, IR_SELECT, ir_emit_immediate(builder, IR_EQ, dimension, i),
-                                 cil_array_part(translator, array, ARRAY_DIMENSION + i), length);
+    for (uint32_t i = 0; detail != BOUND_LOWER && i < MAX_ARRAY_RANK; i++) {
+        IrValue *extent = cil_array_part(translator, array, ARRAY_DIMENSION + i);
+        length = ir_emit_ternary(builder, IR_SELECT, ir_emit_immediate(builder, IR_EQ, dimension, i), extent, length);
+    }
     cil_push(translator, detail == BOUND_UPPER ? ir_emit_immediate(builder, IR_SUB, length, 1) : length);
     return true;
 }

@@ -87,8 +87,8 @@ static IrValue *unbox_nullable(CilTranslator *translator, IrValue *object, CilTy
     ir_emit_branch(builder, cil_is_null(translator, object), done, present);
     builder->block = present;
     ir_emit_store(builder, nullable_field(translator, type, result, "hasValue"), cil_int32(translator, 1), 1);
-    cil_copy_value(translator, type->arguments.items[0], nullable_field(translator, type, result, "value"),
-                   cil_unbox(translator, object, type->arguments.items[0]));
+    IrValue *content = cil_unbox(translator, object, type->arguments.items[0]);
+    cil_copy_value(translator, type->arguments.items[0], nullable_field(translator, type, result, "value"), content);
     ir_emit_jump(builder, done);
     builder->block = done;
     return result;

@@ -86,8 +86,9 @@ static IrValue *find_strip_limit(IrBuilder *builder, const IrCounter *counter, I
     IrValue *room = counter->step > 0 ? ir_emit_binary(builder, IR_SUB, counter->limit, first)
                                       : ir_emit_binary(builder, IR_SUB, first, counter->limit);
     IrValue *span = ir_constant(builder->function, first->type, (uint64_t)(length < 0 ? -length : length));
-    IrValue *is_long = ir_emit_binary(builder, IR_AND, ir_emit_counter_test(builder, counter, first, counter->limit),
-                                      ir_emit_binary(builder, IR_ULT, span, room));
+    IrValue *has_room = ir_emit_binary(builder, IR_ULT, span, room);
+    IrValue *is_long =
+        ir_emit_binary(builder, IR_AND, ir_emit_counter_test(builder, counter, first, counter->limit), has_room);
     IrValue *end = ir_emit_immediate(builder, IR_ADD, first, length);
     return ir_emit_ternary(builder, IR_SELECT, is_long, end, counter->limit);
 }

@@ -57,8 +57,8 @@ static IrValue *take_part(IrBuilder *builder, IrSharedBytes bytes, IrValue *elem
 // The bits at their place in an element of zeros.
 static IrValue *place_part(IrBuilder *builder, IrSharedBytes bytes, IrValue *bits) {
     IrValue *wide = ir_emit_convert(builder, IR_ZEXT, ir_shared_type(array_of(bytes)), bits);
-    return ir_emit_binary(builder, IR_SHL, ir_emit_immediate(builder, IR_AND, wide, mask_of(bytes)),
-                          find_shift(builder, bytes));
+    IrValue *shift = find_shift(builder, bytes);
+    return ir_emit_binary(builder, IR_SHL, ir_emit_immediate(builder, IR_AND, wide, mask_of(bytes)), shift);
 }
 
 static IrValue *other_parts(IrBuilder *builder, IrSharedBytes bytes) {

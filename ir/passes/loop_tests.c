@@ -141,7 +141,7 @@ static Span binary_span(IrLoopTester *tester, const IrValue *value) {
             tester, a,
             invariant_span(tester, ir_constant(tester->builder.function, IR_I32, UINT64_C(1) << second->imm)));
     case IR_SMIN:
-    case IR_SMAX: return map_ends(tester, value->op, fit(tester, a), fit(tester, b));
+    case IR_SMAX: b = fit(tester, b); return map_ends(tester, value->op, fit(tester, a), b);
     case IR_LSHR:
     case IR_ASHR: return is_small ? map_ends(tester, value->op, fit_unsigned(tester, a), b) : (Span){0};
     case IR_UDIV:
