@@ -142,7 +142,7 @@ test:
 	@scripts/each-driver $(MAKE) test-backend-spirv
 	@scripts/each-driver $(MAKE) test-cli
 	@$(MAKE) test-dotnet test-samples
-	@$(MAKE) test-package
+	@$(MAKE) test-package test-install
 	@$(MAKE) test-differential
 
 # ---- Lint

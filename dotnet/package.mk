@@ -19,7 +19,7 @@ native-files: all $(CROSS_PLATFORMS:%=native-files-%)
 	@$(call copy_native_files,$(HOST_PLATFORM),,$(COMPILER) $(RUNTIME))
 
 $(CROSS_PLATFORMS:%=native-files-%): native-files-%:
-	@if [ -d $(BUILD)/$* ] && $(MAKE) --question $(call cross_arguments,$*); then \
+	@if [ -d $(BUILD)/$* ] && $(MAKE) --question $(call cross_arguments,$*) all; then \
 		$(call copy_native_files,$*,$(TOOLS_$*),$(call cross_files,$*)); \
 	else \
 		rm -rf $(NATIVE)/tools/$* $(NATIVE)/runtimes/$*; \

@@ -1,10 +1,13 @@
-// The parts of system.h that depend only on the processor.
+// The parts of system.h that depend only on the processor, and volk's code.
 #include "runtime-vulkan/system.h"
 
 #include <string.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
+
+#define VOLK_IMPLEMENTATION
+#include <volk.h>
 
 // Locks are held for microseconds, which is less than it takes to sleep and be woken.
 void lock_take(Lock *lock) {

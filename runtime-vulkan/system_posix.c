@@ -12,8 +12,6 @@
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
-
-#define VOLK_IMPLEMENTATION
 #include <volk.h>
 
 #define SECOND (1000 * MILLISECONDS)

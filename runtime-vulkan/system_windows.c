@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define VOLK_IMPLEMENTATION
 #include <volk.h>
 
 #define SECOND (1000 * MILLISECONDS)

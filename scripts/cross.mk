@@ -12,8 +12,9 @@ FOREIGN_HEADERS := $(FOREIGN)/headers/include
 
 TOOLS_win-x64 := x86_64-w64-mingw32-
 FILES_win-x64 := bin/cil2spv.exe lib/cil2spv_rt.dll
-# The stack is as large as Linux's.
-SETTINGS_win-x64 := CC=$(TOOLS_win-x64)gcc-win32 OTHER_SYSTEM=%_posix.c \
+# MinGW's isnan draws a false warning. The stack is as large as Linux's.
+SETTINGS_win-x64 := CC=$(TOOLS_win-x64)gcc-win32 OTHER_SYSTEM=%_posix.c EXE=.exe \
+	WARNINGS='$(WARNINGS) -Wno-float-conversion' \
 	CPPFLAGS='-isystem $(FOREIGN_HEADERS) -DC2S_EXPORTS -D_WIN32_WINNT=0x0A00 -D__USE_MINGW_ANSI_STDIO=1' \
 	LDFLAGS='-L$(FOREIGN)/win-x64/lib -static -Wl,--no-insert-timestamp' RUNTIME_EXPORTS= RUNTIME_LIBRARIES= \
 	COMPILER_LIBRARIES='-municode -Wl,--stack,0x800000 -lSPIRV-Tools -lstdc++ -lz'
@@ -24,14 +25,13 @@ SETTINGS_linux-arm64 := CC=$(TOOLS_linux-arm64)gcc CPPFLAGS='-isystem $(FOREIGN_
 	LDFLAGS=-L$(FOREIGN)/linux-arm64/lib
 
 cross_files = $(addprefix $(BUILD)/$1/,$(FILES_$1))
-cross_arguments = BUILD=$(BUILD)/$1 IS_CROSS=yes $(SETTINGS_$1) $(join COMPILER= RUNTIME=,$(call cross_files,$1)) \
-	$(call cross_files,$1)
+cross_arguments = BUILD=$(BUILD)/$1 IS_CROSS=yes $(SETTINGS_$1) $(join COMPILER= RUNTIME=,$(call cross_files,$1))
 
 .PHONY: cross $(CROSS_PLATFORMS:%=cross-%) release
 cross: $(CROSS_PLATFORMS:%=cross-%)
 
 $(CROSS_PLATFORMS:%=cross-%): cross-%: $(FOREIGN)/%/lib/libSPIRV-Tools.a
-	@$(MAKE) $(call cross_arguments,$*)
+	@$(MAKE) $(call cross_arguments,$*) all
 
 $(FOREIGN)/%/lib/libSPIRV-Tools.a: scripts/cross-libraries | $(FOREIGN_HEADERS)
 	scripts/cross-libraries $* $(FOREIGN)/$*

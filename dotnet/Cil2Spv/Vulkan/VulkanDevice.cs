@@ -53,7 +53,7 @@ internal sealed unsafe class VulkanDevice : GpuDevice
                 throw new GpuException($"Vulkan cannot be started: {Runtime.Text(error.Message)}");
             }
         }
-        catch (DllNotFoundException) when (!OperatingSystem.IsLinux())
+        catch (DllNotFoundException) when (!OperatingSystem.IsLinux() && !OperatingSystem.IsWindows())
         {
             // The package has no runtime for this system, so kernels run on the CPU.
             return [];

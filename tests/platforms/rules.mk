@@ -1,0 +1,21 @@
+# test-install is part of `make test`. test-cross needs the cross tools, and is part of `make release`.
+
+.PHONY: test-install test-cross platform-programs
+test-install: all $(CLI_FIXTURES)
+	tests/platforms/install $(BUILD)
+
+test-cross: all cross platform-programs
+	@$(foreach platform,$(CROSS_PLATFORMS),$(MAKE) $(call cross_arguments,$(platform)) platform-programs &&) true
+	@$(MAKE) $(CLI_FIXTURES)
+	@$(MAKE) solution
+	$(foreach platform,$(CROSS_PLATFORMS),tests/platforms/cross $(BUILD) $(platform) &&) true
+
+platform-programs: $(BUILD)/tests/folding$(EXE) $(BUILD)/tests/twice$(EXE)
+
+$(BUILD)/tests/folding$(EXE): $(call objects,obj,tests/platforms/folding.c $(call sources,support ir))
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ -lm -o $@
+
+$(BUILD)/tests/twice$(EXE): tests/platforms/twice.c $(RUNTIME)
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) $^ -o $@
