@@ -57,7 +57,8 @@ static inline bool ir_is_group_barrier(const IrValue *value) {
     return value->op == IR_BARRIER && !(value->imm & IR_SYNC_SUBGROUP);
 }
 
-// Whether the function has a barrier for the whole group.
+// Whether the block, or the function, has a barrier for the whole group.
+bool ir_holds_barrier(const IrBlock *block);
 bool ir_has_barriers(const IrFunction *function);
 // The number of a work item in a group of this size, by axis.
 struct IrBuilder;

@@ -23,3 +23,5 @@ bool ir_remove_dead_values(IrFunction *function);
 void ir_simplify(IrFunction *function);
 // The optional passes, which -O0 leaves out, for a function without calls.
 void ir_optimize(IrFunction *function);
+// Separates ways that share blocks, where that would let part of a group seem to skip a barrier. Simplifies too.
+void ir_untangle_barriers(IrFunction *function);

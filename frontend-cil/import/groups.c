@@ -78,6 +78,9 @@ static void check_shared(GroupCheck *check, const IrValue *shared) {
 
 static void check_barrier(const GroupCheck *check, const IrValue *barrier) {
     const IrValue *branch = check->splits[barrier->block->id];
+    // A device would let those that go round without it fall an iteration behind.
+    for (const IrLoop *loop = check->loops.innermost[barrier->block->id]; loop && !branch; loop = loop->parent)
+        branch = check->splits[loop->header->id];
     if (!branch) return;
     CilHost *host = check->host;
     IrTrace trace = {0};

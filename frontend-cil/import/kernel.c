@@ -136,6 +136,7 @@ IrKernel *cil_import_kernel(CilImporter *importer, const CilKernel *source, Aren
     cil_place_in_columns(&host);
     if (source->unchecked) drop_bounds_checks(&host, source);
     ir_simplify(kernel->function);
+    ir_untangle_barriers(kernel->function);
     cil_enforce_rules(&host, &report);
     list_dependencies(&host);
     return report.has_errors ? NULL : kernel;

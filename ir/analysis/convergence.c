@@ -18,12 +18,6 @@ static void mark_backwards(Arena *arena, bool *marks, IrBlock *start) {
     }
 }
 
-static bool holds_barrier(const IrBlock *block) {
-    IR_EACH_VALUE (value, block)
-        if (ir_is_group_barrier(value)) return true;
-    return false;
-}
-
 static uint32_t count_live_successors(const IrConvergence *result, const IrBlock *block) {
     uint32_t count = 0;
     for (uint32_t side = 0; side < block->successor_count; side++)
@@ -70,7 +64,7 @@ static void find_deciders(IrConvergence *result, Arena *arena) {
     const IrGraph *graph = &result->decisions;
     VEC(uint32_t) work = {0};
     VEC_EACH (block, result->order)
-        if (holds_barrier(*block)) VEC_PUSH(arena, work, (*block)->id);
+        if (ir_holds_barrier(*block)) VEC_PUSH(arena, work, (*block)->id);
     while (work.count) {
         uint32_t decided = VEC_POP(work);
         for (uint32_t edge = graph->first_in[decided]; edge; edge = graph->edges.items[edge].next_in) {
@@ -91,7 +85,7 @@ IrConvergence ir_find_convergence(const IrFunction *function, Arena *arena) {
         .decisions = ir_create_graph(arena, function->block_count),
     };
     VEC_EACH (block, result.order) {
-        bool has_barrier = holds_barrier(*block);
+        bool has_barrier = ir_holds_barrier(*block);
         if (has_barrier) mark_backwards(arena, result.precedes_barrier, *block);
         if (has_barrier || (*block)->last->op == IR_RETURN) mark_backwards(arena, result.is_live, *block);
     }

@@ -33,8 +33,7 @@ static void add_barrier(IrValue *before) {
 }
 
 static void survey_loops(const Planner *planner, const IrBlock *block) {
-    bool has_barrier = false;
-    IR_EACH_VALUE (value, block) has_barrier |= ir_is_group_barrier(value);
+    bool has_barrier = ir_holds_barrier(block);
     if (!has_barrier && !planner->convergence.decides_barrier[block->id]) return;
     for (const IrLoop *loop = planner->nest.loops.innermost[block->id]; loop; loop = loop->parent) {
         planner->is_joint[loop->index] = true;

@@ -32,6 +32,17 @@ void ir_demote_phis(IrFunction *function) {
     }
 }
 
+void ir_pass_through_slot(IrSlot *slot, IrValue *user, uint32_t index) {
+    IrValue *operand = ir_operand(user, index);
+    if (!slot->alloc) {
+        *slot = ir_add_slot(operand->block->function, operand->type);
+        IrBuilder definition = ir_build_before(operand->next);
+        ir_write_slot(&definition, *slot, operand);
+    }
+    IrBuilder use = ir_build_before(user);
+    user->operands[index] = ir_read_slot(&use, *slot);
+}
+
 void ir_demote_stranded_values(IrFunction *function) {
     Arena scratch = {0};
     IrDominators dominators = ir_find_dominators(function, &scratch);
@@ -41,14 +52,7 @@ void ir_demote_stranded_values(IrFunction *function) {
             for (uint32_t index = 0; index < user->operand_count; index++) {
                 IrValue *operand = ir_operand(user, index);
                 if (!operand->block || ir_dominates(&dominators, operand->block, block)) continue;
-                IrSlot *slot = &slots[operand->id];
-                if (!slot->alloc) {
-                    *slot = ir_add_slot(function, operand->type);
-                    IrBuilder definition = ir_build_before(operand->next);
-                    ir_write_slot(&definition, *slot, operand);
-                }
-                IrBuilder use = ir_build_before(user);
-                user->operands[index] = ir_read_slot(&use, *slot);
+                ir_pass_through_slot(&slots[operand->id], user, index);
             }
         }
     }

@@ -16,6 +16,8 @@ void ir_write_slot(IrBuilder *builder, IrSlot slot, IrValue *value);
 
 // Replaces each phi by a slot.
 void ir_demote_phis(IrFunction *function);
+// Makes a use read its operand, which is no phi, from that value's slot. A zeroed slot is added first.
+void ir_pass_through_slot(IrSlot *slot, IrValue *user, uint32_t index);
 // Passes each value through a slot to the uses that it no longer dominates. The function must have no phis.
 void ir_demote_stranded_values(IrFunction *function);
 // In a structured function, keeps loops from carrying the slots from this value id on, by clearing them in the header

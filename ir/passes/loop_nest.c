@@ -2,8 +2,7 @@
 
 #include "ir/passes/steps.h"
 
-// Leads the edges from `sources` to the header through one new block.
-static void funnel(IrBlock *header, IrBlockList sources) {
+void ir_funnel_edges(IrBlock *header, IrBlockList sources) {
     IrBlock *join = ir_split_edge(sources.items[0], header);
     if (sources.count == 1) return;
     IR_EACH_PHI (phi, header) {
@@ -31,8 +30,8 @@ IrLoopNest ir_prepare_loops(IrFunction *function, Arena *arena) {
         VEC_EACH (source, loop->header->predecessors)
             if (!ir_loop_contains(&nest.loops, loop, *source)) VEC_PUSH(arena, entries, *source);
         if (entries.count > 1 || (entries.count && entries.items[0]->last->op != IR_JUMP))
-            funnel(loop->header, entries);
-        if (loop->latches.count > 1) funnel(loop->header, loop->latches);
+            ir_funnel_edges(loop->header, entries);
+        if (loop->latches.count > 1) ir_funnel_edges(loop->header, loop->latches);
     }
     if (function->block_count != block_count) find_nest(&nest, arena);
     return nest;

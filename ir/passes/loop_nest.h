@@ -13,6 +13,9 @@ typedef struct IrLoopNest {
 // away the blocks that were not needed.
 IrLoopNest ir_prepare_loops(IrFunction *function, Arena *arena);
 
+// Leads the edges from `sources` to the header through one new block.
+void ir_funnel_edges(IrBlock *header, IrBlockList sources);
+
 static inline IrBlock *ir_preheader(const IrLoop *loop) {
     return loop->header->predecessors.items[loop->header->predecessors.items[0] == loop->latches.items[0]];
 }

@@ -127,6 +127,43 @@ public class GroupFaultTests
     }
 
     [Theory, MemberData(nameof(Places))]
+    public void ABarrierMayStandInATryBlock(bool cpu)
+    {
+        int[] divisors = Divisors;
+        using GpuBuffer<int> notes = On(cpu).Allocate<int>(96);
+        void Launch() => On(cpu).For(0, 96, [GpuKernel(GroupSize = [32])] (int i) =>
+        {
+            Span<int> ring = Workgroup.Shared<int>(32);
+            int value = i;
+            try
+            {
+                for (int round = 0; round < 4; round++)
+                {
+                    try
+                    {
+                        if (round == divisors[0] + 1) break;
+                        value = Rotate(ring, round == 1 ? value / divisors[i] : value);
+                    }
+                    finally
+                    {
+                        for (int step = 0; step < divisors[1]; step++) notes[i] += 1000;
+                    }
+                }
+            }
+            finally
+            {
+                notes[i] += value;
+            }
+        });
+        Fails<DivideByZeroException>(Launch);
+        Assert.Equal(2046, notes.ToArray()[45]);
+        divisors[45] = 1;
+        notes.CopyFrom(new int[96]);
+        Launch();
+        Assert.Equal(Count(96).Select(i => 3000 + i / 32 * 32 + (i + 2) % 32), notes.ToArray());
+    }
+
+    [Theory, MemberData(nameof(Places))]
     public void ACaughtExceptionStopsNobody(bool cpu)
     {
         int[] divisors = Divisors, results = new int[96];

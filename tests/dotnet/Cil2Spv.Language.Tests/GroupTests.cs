@@ -157,6 +157,25 @@ public class GroupTests
         Assert.Equal(Count(64).Select(i => i / 32 * 32 + (i + 3) % 32), source);
     }
 
+    [Theory, MemberData(nameof(Places))]
+    public void AnUnevenLoopMayOpenALoopWithBarriers(bool cpu)
+    {
+        int[] counts = new int[32], sums = new int[32], rounds = [3];
+        On(cpu).For(0, 32, [GpuKernel(GroupSize = [16])] (int i) =>
+        {
+            Span<int> ring = Workgroup.Shared<int>(16);
+            int round = 0;
+            do
+            {
+                do counts[i]++;
+                while (counts[i] % (i + 1) != 0);
+                sums[i] += Rotate(ring, counts[i]);
+            }
+            while (++round < rounds[0]);
+        });
+        Assert.Equal(Count(32).Select(i => 6 * (i / 16 * 16 + (i + 1) % 16 + 1)), sums);
+    }
+
     [Fact]
     public void TooMuchSharedMemoryIsRefused()
     {

@@ -1,0 +1,165 @@
+// Two shapes hide that a group stays together. A finally handler is shared by the way that throws and the ways that go
+// on, so it gets a copy for the former. And an inner loop may share its header with an outer one that has a barrier, so
+// the outer one gets its own.
+#include "ir/analysis/convergence.h"
+#include "ir/evaluate.h"
+#include "ir/group.h"
+#include "ir/lower/slots.h"
+#include "ir/passes.h"
+#include "ir/passes/loop_nest.h"
+
+enum { MOST_HANDLERS = 64, LARGEST_HANDLER = 256, DEEPEST_TEST = 3 };
+
+// ---- Handlers
+
+// The blocks from a phi to a branch that, for some operands of the phi, turns to code that can only throw.
+typedef struct Handler {
+    Arena *arena;
+    IrBlock *start, *end, *thrower;
+    IrBlockList sources; // that bring those operands
+    IrBlockList blocks;
+    bool *is_inside; // by block id
+} Handler;
+
+static IrValue *find_selector(IrValue *condition) {
+    for (int depth = 0; depth < DEEPEST_TEST && condition->op != IR_PHI; depth++) {
+        bool has_one_input = condition->operand_count == 1 ||
+                             (condition->operand_count == 2 && ir_operand(condition, 1)->op == IR_CONST);
+        if (!has_one_input || !ir_has_property(condition, IR_PURE)) return NULL;
+        condition = ir_operand(condition, 0);
+    }
+    return condition->op == IR_PHI ? condition : NULL;
+}
+
+static bool evaluate_test(const IrValue *test, uint64_t selector, uint64_t *result) {
+    *result = selector;
+    if (test->op == IR_PHI) return true;
+    uint64_t operands[3] = {0, test->operand_count > 1 ? ir_operand(test, 1)->imm : 0};
+    return evaluate_test(ir_operand(test, 0), selector, &operands[0]) &&
+           ir_evaluate(test->op, test->type, ir_operand(test, 0)->type, operands, result);
+}
+
+static bool find_sources(Handler *handler) {
+    const IrValue *selector = find_selector(ir_operand(handler->end->last, 0));
+    if (!selector) return false;
+    handler->start = selector->block;
+    for (uint32_t index = 0; index < selector->operand_count; index++) {
+        const IrValue *operand = ir_operand(selector, index);
+        uint64_t holds = 0;
+        if (operand->op == IR_CONST && evaluate_test(ir_operand(handler->end->last, 0), operand->imm, &holds) &&
+            handler->end->successors[!holds] == handler->thrower)
+            VEC_PUSH(handler->arena, handler->sources, handler->start->predecessors.items[index]);
+    }
+    return handler->sources.count > 0;
+}
+
+// Fails for a handler that is large, has a barrier, or can start again without passing its end.
+static bool find_blocks(Handler *handler) {
+    handler->is_inside = ARENA_ARRAY(handler->arena, bool, handler->end->function->block_count);
+    handler->is_inside[handler->end->id] = true;
+    VEC_PUSH(handler->arena, handler->blocks, handler->end);
+    for (uint32_t next = 0; next < handler->blocks.count; next++) {
+        const IrBlock *block = handler->blocks.items[next];
+        if (next == LARGEST_HANDLER || ir_holds_barrier(block)) return false;
+        if (block == handler->start) continue;
+        VEC_EACH (source, block->predecessors) {
+            if (!handler->is_inside[(*source)->id]) VEC_PUSH(handler->arena, handler->blocks, *source);
+            handler->is_inside[(*source)->id] = true;
+        }
+    }
+    VEC_EACH (source, handler->start->predecessors)
+        if (handler->is_inside[(*source)->id]) return false;
+    return true;
+}
+
+// Afterwards what the handler computes leaves each of its blocks only through memory.
+static void demote_results(const Handler *handler, IrFunction *function) {
+    ir_demote_phis(function);
+    IrSlot *slots = ARENA_ARRAY(handler->arena, IrSlot, function->value_count);
+    IR_EACH_BLOCK (block, function) {
+        IR_EACH_VALUE (user, block) {
+            for (uint32_t index = 0; index < user->operand_count; index++) {
+                IrValue *operand = ir_operand(user, index);
+                if (operand->block && operand->block != block && handler->is_inside[operand->block->id])
+                    ir_pass_through_slot(&slots[operand->id], user, index);
+            }
+        }
+    }
+}
+
+static void copy_handler(const Handler *handler, IrFunction *function) {
+    demote_results(handler, function);
+    IrBlock **blocks = ARENA_ARRAY(handler->arena, IrBlock *, function->block_count);
+    IrValue **values = ARENA_ARRAY(handler->arena, IrValue *, function->value_count);
+    VEC_EACH (block, handler->blocks) blocks[(*block)->id] = ir_add_block(function);
+    VEC_EACH (item, handler->blocks) {
+        const IrBlock *block = *item;
+        IrBuilder builder = ir_build_at_end(blocks[block->id]);
+        IR_EACH_VALUE (value, block) {
+            builder.location = value->location;
+            IrValue *copy =
+                ir_emit(&builder, value->op, value->type, value->imm, value->operands, value->operand_count);
+            copy->callee = value->callee;
+            for (uint32_t index = 0; index < copy->operand_count; index++)
+                if (ir_operand(copy, index)->block == block)
+                    copy->operands[index] = values[ir_operand(copy, index)->id];
+            values[value->id] = copy;
+        }
+        for (uint32_t side = 0; side < block->successor_count; side++) {
+            IrBlock *next = block->successors[side];
+            ir_add_edge(builder.block, blocks[next->id] ? blocks[next->id] : next);
+        }
+    }
+    IrBlock *end = blocks[handler->end->id];
+    ir_remove_edge(end, end->successors[end->successors[0] == handler->thrower]);
+    VEC_EACH (source, handler->sources) ir_redirect_edge(*source, handler->start, blocks[handler->start->id]);
+}
+
+static bool separate_handler(IrFunction *function, Arena *arena) {
+    IrConvergence convergence = ir_find_convergence(function, arena);
+    VEC_EACH (item, convergence.order) {
+        IrBlock *block = *item;
+        if (block->last->op != IR_BRANCH) continue;
+        bool is_first_live = convergence.is_live[block->successors[0]->id];
+        if (is_first_live == convergence.is_live[block->successors[1]->id]) continue;
+        Handler handler = {.arena = arena, .end = block, .thrower = block->successors[is_first_live]};
+        if (!find_sources(&handler) || !find_blocks(&handler)) continue;
+        copy_handler(&handler, function);
+        return true;
+    }
+    return false;
+}
+
+// ---- Loops
+
+static void separate_loops(IrFunction *function, Arena *arena) {
+    IrDominators dominators = ir_find_dominators(function, arena);
+    IrLoops loops = ir_find_loops(function, &dominators, arena);
+    const IrBlock **last_barrier = ARENA_ARRAY(arena, const IrBlock *, function->block_count); // among its dominators
+    for (uint32_t position = 1; position < dominators.count; position++) {
+        const IrBlock *block = dominators.order[position];
+        last_barrier[block->id] =
+            ir_holds_barrier(block) ? block : last_barrier[dominators.nodes[block->id].parent->id];
+    }
+    for (uint32_t index = 0; index < loops.count; index++) {
+        const IrLoop *loop = loops.items[index];
+        IrBlockList outer = {0};
+        uint32_t meeting = 0; // latches behind a barrier of the loop
+        VEC_EACH (source, loop->header->predecessors) {
+            bool is_latch = ir_loop_contains(&loops, loop, *source);
+            if (is_latch && !ir_loop_contains(&loops, loop, last_barrier[(*source)->id])) continue;
+            meeting += is_latch;
+            VEC_PUSH(arena, outer, *source);
+        }
+        if (meeting && meeting < loop->latches.count) ir_funnel_edges(loop->header, outer);
+    }
+}
+
+void ir_untangle_barriers(IrFunction *function) {
+    if (!ir_has_barriers(function)) return;
+    Arena scratch = {0};
+    for (int count = 0; count < MOST_HANDLERS && separate_handler(function, &scratch); count++) ir_simplify(function);
+    separate_loops(function, &scratch);
+    arena_free(&scratch);
+    ir_simplify(function);
+}
