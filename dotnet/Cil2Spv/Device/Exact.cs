@@ -8,8 +8,14 @@ namespace Cil2Spv.Device;
 /// Each takes the device's instruction where the driver is known to be exact, else a short corrected estimate, else
 /// <see cref="SoftFloat"/>. No subnormal goes into an estimate or a multiply-add that may flush it.
 /// </summary>
+/// <remarks>
+/// Each tests first and computes inside the branch. NVIDIA's driver takes a branch around little more than a division
+/// for cheap, and then runs both sides.
+/// </remarks>
 internal static class Exact
 {
+    private static bool PrefersEstimates => Hardware.Has(Trait.FusedFma32) & !Hardware.Has(Trait.ExactSqrt32);
+
     public static float Divide(float a, float b)
     {
         if (Hardware.Has(Trait.ExactDivide32))
@@ -29,17 +35,23 @@ internal static class Exact
 
     /// <summary>The reciprocal is the rounded 1 / b, or NaN unless |b| is from 2^-40 to 2^40.</summary>
     public static float DivideBySteady(float a, float b, float reciprocal) =>
-        TryQuotient(a, b, reciprocal, out float quotient) & Hardware.Has(Trait.FusedFma32) ? quotient : Divide(a, b);
+        Hardware.Has(Trait.FusedFma32) & IsModerate(a) & !float.IsNaN(reciprocal)
+            ? SteadyQuotient(a, b, reciprocal)
+            : Divide(a, b);
 
     public static double DivideBySteady(double a, double b, double reciprocal) =>
-        TryQuotient(a, b, reciprocal, out double quotient) & Hardware.Has(Trait.FusedFma64) ? quotient : Divide(a, b);
+        Hardware.Has(Trait.FusedFma64) & IsModerate(a) & !double.IsNaN(reciprocal)
+            ? SteadyQuotient(a, b, reciprocal)
+            : Divide(a, b);
 
     public static float Reciprocal(float x)
     {
-        // Operands that are special, or near either end of the range, give NaN or a tiny result.
-        float root = Hardware.InverseSqrt(MathF.Abs(x));
-        float negative = Roots.MinusReciprocal(x, -root * WithSignOf(x, root));
-        return Hardware.Has(Trait.FineEstimates32) & MathF.Abs(negative) > 1e-30f ? -negative : Divide(1, x);
+        if (PrefersEstimates & IsModerate(x))
+        {
+            float root = Hardware.InverseSqrt(MathF.Abs(x));
+            return -Roots.MinusReciprocal(x, root * WithSign(~BitConverter.SingleToInt32Bits(x), root));
+        }
+        return Divide(1, x);
     }
 
     public static float Sqrt(float x) => Root(x, mayBeTiny: true);
@@ -96,16 +108,18 @@ internal static class Exact
         : SoftFloat.Sqrt(Unpacked.From(x)).ToSingle();
 
     private static float InverseRoot(float x, bool mayBeTiny) =>
-        Hardware.Has(Trait.FusedFma32) & !Hardware.Has(Trait.ExactSqrt32)
-            ? new Roots(x, mayBeTiny).InverseRoot
-            : Divide(1, Root(x, mayBeTiny));
+        PrefersEstimates ? new Roots(x, mayBeTiny).InverseRoot : Divide(1, Root(x, mayBeTiny));
 
     // From 2^-60 to 2^60. Doubling the bits drops the sign.
     private static bool IsModerate(float x) =>
         (BitConverter.SingleToUInt32Bits(x) * 2) - ((127u - 60) << 24) < 120u << 24;
 
-    private static float WithSignOf(float sign, float positive) => BitConverter.Int32BitsToSingle(
-        BitConverter.SingleToInt32Bits(positive) | (BitConverter.SingleToInt32Bits(sign) & int.MinValue));
+    // From 2^-500 to 2^500.
+    private static bool IsModerate(double x) =>
+        ((uint)new Real<double>(x).Top * 2) - ((1023u - 500) << 21) < 1000u << 21;
+
+    private static float WithSign(int sign, float positive) =>
+        BitConverter.Int32BitsToSingle(BitConverter.SingleToInt32Bits(positive) | (sign & int.MinValue));
 
     private static bool IsZeroOrAbove(float x, int exponent) =>
         (BitConverter.SingleToUInt32Bits(x) * 2) - 1 >= ((uint)(127 + exponent) << 24) - 1;
@@ -118,7 +132,7 @@ internal static class Exact
     private static float CorrectedQuotient(float a, float b)
     {
         float root = Hardware.InverseSqrt(MathF.Abs(b));
-        float seed = root * WithSignOf(b, root);
+        float seed = root * WithSign(BitConverter.SingleToInt32Bits(b), root);
         float reciprocal = Hardware.MultiplyAdd(Hardware.MultiplyAdd(-b, seed, 1), seed, seed);
         float quotient = a * seed;
         quotient = Hardware.MultiplyAdd(Hardware.MultiplyAdd(-b, quotient, a), reciprocal, quotient);
@@ -127,12 +141,10 @@ internal static class Exact
 
     // One correction is enough with the rounded reciprocal (Brisebarre, Muller and Raina, "Accelerating correctly
     // rounded floating-point division when the divisor is known in advance", 2004).
-    private static bool TryQuotient<T>(T a, T b, T reciprocal, out T quotient)
+    private static T SteadyQuotient<T>(T a, T b, T reciprocal)
         where T : IBinaryFloatingPointIeee754<T>
     {
         Real<T> estimate = new(a * reciprocal), left = Real<T>.MultiplyAdd(new(-b), estimate, new(a));
-        quotient = Real<T>.MultiplyAdd(left, new(reciprocal), estimate).Value;
-        // Below this the residual could be subnormal. An infinite estimate has given NaN.
-        return new Real<T>(quotient).Abs > Real<T>.Of(1e-11f, 1e-250);
+        return Real<T>.MultiplyAdd(left, new(reciprocal), estimate).Value;
     }
 }
