@@ -31,12 +31,12 @@ static class Clock
     public static (double First, double Second) InTurns(Action first, Action second)
     {
         const int Turns = 16;
-        Sample(first + second, Patience, atLeast: 1);
+        Sample(first + second, null, Patience, atLeast: 1);
         List<double> ofFirst = [], ofSecond = [];
         for (int turn = 0; turn < Turns; turn++)
         {
-            ofFirst.AddRange(Sample(first, Patience / Turns, atLeast: 1));
-            ofSecond.AddRange(Sample(second, Patience / Turns, atLeast: 1));
+            ofFirst.AddRange(Sample(first, null, Patience / Turns, atLeast: 1));
+            ofSecond.AddRange(Sample(second, null, Patience / Turns, atLeast: 1));
         }
         return (Median(ofFirst), Median(ofSecond));
     }

@@ -10,11 +10,9 @@ static class Objects
         yield return new($"{particles:N0} small objects, up and back", () => MoveParticles(machine.Ours, particles));
     }
 
-    sealed class Signal(float[] samples, float[] gains)
+    sealed class Signal(float[] samples, float[] gains, float[] amplified)
     {
-        public float[] Amplified { get; } = new float[samples.Length];
-
-        public void Amplify(GpuDevice gpu) => gpu.For(0, samples.Length, i => Amplified[i] = samples[i] * gains[i]);
+        public void Amplify(GpuDevice gpu) => gpu.For(0, samples.Length, i => amplified[i] = samples[i] * gains[i]);
     }
 
     sealed class Particle
@@ -31,12 +29,21 @@ static class Objects
     static Result CompareWithArrays(GpuDevice gpu, int n)
     {
         float[] samples = Data.Noise(n, 1), gains = Data.Noise(n, 2), amplified = new float[n];
-        var signal = new Signal(samples, gains);
-        double ofObject = Clock.Median(() => signal.Amplify(gpu));
-        double ofArrays = Clock.Median(() => gpu.For(0, n, i => amplified[i] = samples[i] * gains[i]));
-        Data.Verify(amplified.SequenceEqual(samples.Zip(gains, (sample, gain) => sample * gain)), "plain arrays");
-        Data.Verify(signal.Amplified.SequenceEqual(amplified), "the object");
+        // Both sides use the same arrays, since the speed of a copy depends on where they lie.
+        var signal = new Signal(samples, gains, amplified);
+        Action withObject = () => signal.Amplify(gpu);
+        Action withArrays = () => gpu.For(0, n, i => amplified[i] = samples[i] * gains[i]);
+        Verify(withObject, "the object");
+        Verify(withArrays, "plain arrays");
+        (double ofObject, double ofArrays) = Clock.InTurns(withObject, withArrays);
         return new(ofObject, "plain arrays", ofArrays);
+
+        void Verify(Action amplify, string who)
+        {
+            Array.Clear(amplified);
+            amplify();
+            Data.Verify(amplified.SequenceEqual(samples.Zip(gains, (sample, gain) => sample * gain)), who);
+        }
     }
 
     static Result MoveParticles(GpuDevice gpu, int n)

@@ -32,6 +32,24 @@ internal sealed class AddressSet
         return word != before;
     }
 
+    /// <summary>Adds the leading objects that are new and of this type, and returns their number.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public int AddRun(Span<object?> objects, nint typeKey)
+    {
+        for (int index = 0; index < objects.Length; index++)
+        {
+            int later = Math.Min(index + 2 * ClrLayout.PrefetchDistance, objects.Length - 1);
+            ClrLayout.Prefetch(ref Unsafe.As<object?, byte>(ref objects[later]));
+            object? next = objects[index];
+            if (next is null || ClrLayout.TypeKeyOf(next) != typeKey || !Add(ClrLayout.AddressOf(next)))
+            {
+                return index;
+            }
+        }
+
+        return objects.Length;
+    }
+
     private void TurnTo(nint page)
     {
         latestWords = CollectionsMarshal.GetValueRefOrAddDefault(pages, page, out _) ??= new ulong[WordsPerPage];

@@ -1,6 +1,7 @@
 using System.Buffers;
 using System.Numerics;
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 
 namespace Cil2Spv.HostData;
 
@@ -59,6 +60,28 @@ internal sealed class Family(Type root, bool byAddress) : IDisposable
 
         members[Count].Instance = instance;
         return Count++;
+    }
+
+    /// <summary>
+    /// Adds objects from the start of <paramref name="objects"/> for as long as they are new and of one type, and
+    /// returns how many. This is the usual array of objects, and it spares the collector's work for each single store.
+    /// </summary>
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+    public int AddRun(ReadOnlySpan<object?> objects, nint typeKey)
+    {
+        if (seen is null || objects.Length > members.Length - Count)
+        {
+            return 0;
+        }
+
+        // The copy is what gets checked, as another thread may change the source.
+        Span<object?> run =
+            MemoryMarshal.CreateSpan(ref Unsafe.As<Member, object?>(ref members[Count]), objects.Length);
+        objects.CopyTo(run);
+        int added = seen.AddRun(run, typeKey);
+        run[added..].Clear();
+        Count += added;
+        return added;
     }
 
     public void Dispose()

@@ -1,4 +1,5 @@
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 
 namespace Cil2Spv.HostData;
 
@@ -10,6 +11,7 @@ internal sealed unsafe class ObjectWalk(GraphPlan plan, StagedBytes[] staged, bo
 {
     private const int PoolAlignment = 16;
     private const int CacheSize = 16;
+    private const int RunLength = 1024;
 
     private readonly Dictionary<Type, Family> familiesByRoot = [];
     private readonly Dictionary<ObjectShape, Kind> kinds = [];
@@ -37,29 +39,17 @@ internal sealed unsafe class ObjectWalk(GraphPlan plan, StagedBytes[] staged, bo
     }
 
     /// <summary>Copies values that hold references, putting the device's references in their places.</summary>
-    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public void Translate(ref byte source, byte* target, long count, ValueLayout layout)
     {
-        int size = layout.Size;
-        int[] offsets = layout.ReferenceOffsets;
-        bool hasValues = !layout.IsOnlyReferences;
-        for (long index = 0; index < count; index++, target += size)
+        long done = 0;
+        for (; layout.Size == sizeof(long) && layout.HasReferences && count - done >= RunLength; done += RunLength)
         {
-            ref byte value = ref Unsafe.Add(ref source, (nint)(index * size));
-            if (hasValues)
-            {
-                Unsafe.CopyBlockUnaligned(ref *target, ref value, (uint)size);
-            }
-
-            nint ahead = index + ClrLayout.PrefetchDistance < count ? ClrLayout.PrefetchDistance * size : 0;
-            foreach (int offset in offsets)
-            {
-                ClrLayout.Prefetch(ref Unsafe.Add(ref value, ahead + offset));
-                *(long*)(target + offset) = Reference(
-                    ClrLayout.ReferenceAt(ref Unsafe.Add(ref value, offset)),
-                    (int)(count - index));
-            }
+            ref object? first = ref Unsafe.Add(ref Unsafe.As<byte, object?>(ref source), (nint)done);
+            TranslateRun(MemoryMarshal.CreateSpan(ref first, RunLength), (long*)target + done, (int)(count - done));
         }
+
+        nint offset = (nint)(done * layout.Size);
+        TranslateEach(ref Unsafe.Add(ref source, offset), target + offset, count - done, layout);
     }
 
     /// <summary>Follows references until no new object turns up.</summary>
@@ -91,6 +81,53 @@ internal sealed unsafe class ObjectWalk(GraphPlan plan, StagedBytes[] staged, bo
     public void Dispose() => Families.ForEach(family => family.Dispose());
 
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+    private void TranslateRun(Span<object?> objects, long* target, int expectedMore)
+    {
+        int index = 0;
+        if (objects[0] is { } first)
+        {
+            Kind kind = KindOf(first);
+            long reference = kind.ReferenceBits | (uint)kind.Family.Count;
+            for (int added = kind.Family.AddRun(objects, kind.TypeKey); index < added; index++)
+            {
+                target[index] = reference + index;
+            }
+        }
+
+        for (; index < objects.Length; index++)
+        {
+            int later = Math.Min(index + ClrLayout.PrefetchDistance, objects.Length - 1);
+            ClrLayout.Prefetch(ref Unsafe.As<object?, byte>(ref objects[later]));
+            target[index] = Reference(objects[index], expectedMore - index);
+        }
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+    private void TranslateEach(ref byte source, byte* target, long count, ValueLayout layout)
+    {
+        int size = layout.Size;
+        int[] offsets = layout.ReferenceOffsets;
+        bool hasValues = !layout.IsOnlyReferences;
+        for (long index = 0; index < count; index++, target += size)
+        {
+            ref byte value = ref Unsafe.Add(ref source, (nint)(index * size));
+            if (hasValues)
+            {
+                Unsafe.CopyBlockUnaligned(ref *target, ref value, (uint)size);
+            }
+
+            nint ahead = index + ClrLayout.PrefetchDistance < count ? ClrLayout.PrefetchDistance * size : 0;
+            foreach (int offset in offsets)
+            {
+                ClrLayout.Prefetch(ref Unsafe.Add(ref value, ahead + offset));
+                *(long*)(target + offset) = Reference(
+                    ClrLayout.ReferenceAt(ref Unsafe.Add(ref value, offset)),
+                    (int)(count - index));
+            }
+        }
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private void VisitObjects(Family family)
     {
         for (; family.Visited < family.Count; family.Visited++)
@@ -102,7 +139,7 @@ internal sealed unsafe class ObjectWalk(GraphPlan plan, StagedBytes[] staged, bo
                 long offset = (long)family.Visited * column.Layout.Size;
                 bytes.ExtendWithZeros(offset);
                 bytes.Resize(offset + column.Layout.Size);
-                Translate(
+                TranslateEach(
                     ref Unsafe.Add(ref ClrLayout.DataOf(instance), column.Offset),
                     bytes.Start + offset,
                     1,

@@ -3,19 +3,19 @@ using System.Runtime.InteropServices;
 namespace Cil2Spv.HostData;
 
 /// <summary>
-/// Native memory that stands in for host data during a launch. If the kernel writes it, a snapshot tells afterwards
+/// Memory that stands in for host data during a launch. If the kernel writes it, a snapshot tells afterwards
 /// which bytes changed.
 /// </summary>
 internal sealed unsafe class StagedBytes : IDisposable
 {
-    private const int Alignment = 64;
     private const long SmallestCapacity = 256;
 
     private long capacity;
+    private Scratch current, snapshot;
 
-    public byte* Start { get; private set; }
+    public byte* Start => current.Start;
 
-    public byte* Snapshot { get; private set; }
+    public byte* Snapshot => snapshot.Start;
 
     public long Size { get; private set; }
 
@@ -27,10 +27,10 @@ internal sealed unsafe class StagedBytes : IDisposable
         if (size > capacity)
         {
             long grown = Math.Max(size, Math.Max(2 * capacity, SmallestCapacity));
-            var moved = (byte*)NativeMemory.AlignedAlloc((nuint)grown, Alignment);
-            NativeMemory.Copy(Start, moved, (nuint)Math.Min(Size, capacity));
-            NativeMemory.AlignedFree(Start);
-            Start = moved;
+            var moved = new Scratch(grown);
+            NativeMemory.Copy(Start, moved.Start, (nuint)Math.Min(Size, capacity));
+            current.Dispose();
+            current = moved;
             capacity = grown;
         }
 
@@ -53,7 +53,7 @@ internal sealed unsafe class StagedBytes : IDisposable
     public void Promise(long size) => Size = size;
 
     /// <summary>Makes room for a snapshot, which <see cref="Remember"/> fills.</summary>
-    public void AllocateSnapshot() => Snapshot = (byte*)NativeMemory.AlignedAlloc((nuint)Size, Alignment);
+    public void AllocateSnapshot() => snapshot = new Scratch(Size);
 
     public void Remember(long offset, long size)
     {
@@ -65,9 +65,9 @@ internal sealed unsafe class StagedBytes : IDisposable
 
     public void Dispose()
     {
-        NativeMemory.AlignedFree(Start);
-        NativeMemory.AlignedFree(Snapshot);
-        Start = Snapshot = null;
+        current.Dispose();
+        snapshot.Dispose();
+        current = snapshot = default;
         Size = capacity = 0;
     }
 }
