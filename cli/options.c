@@ -4,7 +4,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OPERAND = 1, OPTION_KERNEL = 256, OPTION_LIST, OPTION_EMIT, OPTION_EMBED, OPTION_ONE_LINE, OPTION_VERSION };
+enum {
+    OPERAND = 1,
+    OPTION_KERNEL = 256,
+    OPTION_LIST,
+    OPTION_EMIT,
+    OPTION_EMBED,
+    OPTION_ONE_LINE,
+    OPTION_ROOTS,
+    OPTION_NO_SOURCE,
+    OPTION_VERSION
+};
 
 const char *cli_usage(void) {
     return "Usage: cil2spv [options] ASSEMBLY\n"
@@ -18,6 +28,8 @@ const char *cli_usage(void) {
            "  --emit FORM      print ir, spvasm (the disassembly) or interface (JSON)\n"
            "  -O0              leave out the optional passes\n"
            "  -g               keep names and source lines for GPU debuggers\n"
+           "  --no-source      keep source file names and lines out of the modules\n"
+           "  --roots PREFIX   list what trimming must keep, in PREFIX.descriptor.xml and PREFIX.rd.xml\n"
            "  --one-line       print each error's notes on the error's line\n"
            "  @FILE            read arguments from a file, one a line\n"
            "  --version        print the version\n"
@@ -95,6 +107,8 @@ static const char *apply_option(Arena *arena, CliOptions *options, int option, c
     case OPTION_EMIT: return choose_form(arena, options, value);
     case OPTION_EMBED: options->embed = true; return NULL;
     case OPTION_ONE_LINE: options->one_line = true; return NULL;
+    case OPTION_ROOTS: options->roots = value; return *value ? NULL : "--roots needs the start of a file name";
+    case OPTION_NO_SOURCE: options->no_source = true; return NULL;
     case OPTION_VERSION: options->version = true; return NULL;
     case ':': return arena_format(arena, "option '%s' needs a value", word);
     default: return arena_format(arena, "unknown option '%s'", word);
@@ -107,6 +121,8 @@ static const char *read_options(Arena *arena, NameList arguments, CliOptions *op
                                                  {"emit", required_argument, NULL, OPTION_EMIT},
                                                  {"embed", no_argument, NULL, OPTION_EMBED},
                                                  {"one-line", no_argument, NULL, OPTION_ONE_LINE},
+                                                 {"roots", required_argument, NULL, OPTION_ROOTS},
+                                                 {"no-source", no_argument, NULL, OPTION_NO_SOURCE},
                                                  {"version", no_argument, NULL, OPTION_VERSION},
                                                  {"help", no_argument, NULL, 'h'},
                                                  {0}};
@@ -133,6 +149,7 @@ const char *cli_parse_options(Arena *arena, NameList arguments, CliOptions *opti
     if (!options->assembly) return "no assembly was given";
     bool prints = options->print != CLI_PRINT_NOTHING;
     if (prints && (options->embed || options->directory)) return "--list and --emit print, and take no -o or --embed";
+    if (prints && options->roots) return "--list and --emit print, and take no --roots";
     if (!prints && !options->embed && !options->directory)
         options->directory = arena_format(arena, "%s.spv", file_without_extension(arena, options->assembly));
     return NULL;

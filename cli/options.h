@@ -15,10 +15,11 @@ typedef enum CliPrint {
 typedef struct CliOptions {
     const char *assembly;
     const char *directory; // where modules are written; NULL if they are not
+    const char *roots;     // how the names of the files for trimmers start; NULL if they are not written
     NameList references;
     NameList kernels; // empty for all
     CliPrint print;
-    bool embed, optimize, debug_info, verify, one_line, help, version;
+    bool embed, optimize, debug_info, no_source, verify, one_line, help, version;
 } CliOptions;
 
 // Replaces each @file by its lines. Returns false after reporting a file that cannot be read.

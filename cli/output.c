@@ -5,6 +5,7 @@
 // directory can hold other files, and the modules of other assemblies.
 #include "cli/output.h"
 
+#include "frontend-cil/embed/roots.h"
 #include "support/interface.h"
 
 #include <stdlib.h>
@@ -107,10 +108,17 @@ static void stage_assembly(Output *output, CilProgram *program, const char *path
     if (!output->failed) stage(output, real_path ? real_path : path, patched.at, patched.left);
 }
 
+static void stage_roots(Output *output, const char *prefix, CilRoots roots) {
+    stage(output, arena_format(output->arena, "%s.descriptor.xml", prefix), roots.descriptor.items,
+          roots.descriptor.count);
+    stage(output, arena_format(output->arena, "%s.rd.xml", prefix), roots.directives.items, roots.directives.count);
+}
+
 void cli_write_output(const CliOptions *options, CilProgram *program, CilModuleList modules, Diagnostics *diagnostics) {
     Output output = {.arena = diagnostics->arena, .diagnostics = diagnostics};
     if (options->embed) stage_assembly(&output, program, options->assembly, modules);
     if (options->directory && !output.failed) stage_directory(&output, options, modules);
+    if (options->roots && !output.failed) stage_roots(&output, options->roots, cil_list_roots(program, modules));
     // Stale modules go while the old record still names them.
     VEC_EACH (path, output.stale)
         if (!output.failed) report(&output, *path, "remove the file", file_remove(*path));

@@ -88,6 +88,7 @@ static CilKernelList select_kernels(Pipeline *pipeline, CilKernelList kernels) {
 
 static void compile_kernels(Pipeline *pipeline, CilProgram *program, CilKernelList kernels) {
     if (kernels.count) pipeline->importer = cil_create_importer(program, pipeline->diagnostics);
+    if (kernels.count && pipeline->options->no_source) cil_hide_source(pipeline->importer);
     VEC_EACH (kernel, kernels) {
         Arena arena = {0};
         compile_kernel(pipeline, kernel, &arena);

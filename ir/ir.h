@@ -125,6 +125,7 @@ typedef struct IrModule {
     // or the device's instruction is used.
     const IrFunction *(*find_routine)(void *context, IrRoutine routine, IrType type);
     void *context;
+    bool hides_source; // modules name no source file or line
 } IrModule;
 
 struct IrFunction {

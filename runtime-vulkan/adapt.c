@@ -22,9 +22,12 @@ static c2s_status check_needs(const c2s_interface *interface, const c2s_device_i
     };
     for (uint32_t i = 0; i < interface->need_count; i++) {
         const c2s_need *need = &interface->needs[i];
-        if (!(info->features >> need->feature & 1))
-            return FAIL(error, C2S_ERROR_UNSUPPORTED, "kernel %s needs %s at %s:%u, which %s lacks", interface->name,
-                        names[need->feature], need->file, need->line, info->name);
+        if (info->features >> need->feature & 1) continue;
+        if (!need->line)
+            return FAIL(error, C2S_ERROR_UNSUPPORTED, "kernel %s needs %s, which %s lacks", interface->name,
+                        names[need->feature], info->name);
+        return FAIL(error, C2S_ERROR_UNSUPPORTED, "kernel %s needs %s at %s:%u, which %s lacks", interface->name,
+                    names[need->feature], need->file, need->line, info->name);
     }
     return C2S_OK;
 }

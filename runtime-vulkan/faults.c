@@ -28,9 +28,11 @@ static void describe_site(const Command *command, uint32_t site_number, c2s_erro
         size_t length = strlen(indices);
         (void)snprintf(indices + length, sizeof indices - length, "%" PRId64 "%s", index[axis], axis ? ", " : "");
     }
-    error_format(error, C2S_FAULT, "%.*s in kernel %s at work item (%s), %s:%u%s%s", (int)strcspn(site->exception, ","),
-                 site->exception, interface->name, indices, site->file, site->line, *site->message ? ": " : "",
-                 site->message);
+    char line[16] = "";
+    if (site->line) (void)snprintf(line, sizeof line, ":%u", site->line);
+    error_format(error, C2S_FAULT, "%.*s in kernel %s at work item (%s), %s%s%s%s", (int)strcspn(site->exception, ","),
+                 site->exception, interface->name, indices, site->line ? site->file : site->method, line,
+                 *site->message ? ": " : "", site->message);
     error->site = site_number;
     error->module = command->pipelines->module;
     error->tag = command->tag;

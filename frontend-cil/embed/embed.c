@@ -40,16 +40,37 @@ uint32_t cil_find_module_resource(const CilImage *image) {
     return 0;
 }
 
-void cil_list_module_keys(Arena *arena, const CilImage *image, Map *keys) {
+// Entries never overlap, so their sizes add up to less than the resource's: `budget` is what remains of that.
+static Cursor read_entry(Cursor resource, Cursor *table, size_t *budget) {
+    uint64_t offset = cursor_read_u32(table), size = cursor_read_u32(table);
+    table->failed |= offset + size > resource.left || size > *budget;
+    if (table->failed) return (Cursor){0};
+    *budget -= size;
+    return cursor_over(resource.at + offset, size);
+}
+
+CilModuleList cil_read_modules(Arena *arena, const CilImage *image) {
+    CilModuleList modules = {0};
     Cursor resource = cil_read_resource(image, cil_find_module_resource(image)), table = resource;
+    size_t budget = resource.left;
     cursor_skip(&table, sizeof RESOURCE_MAGIC);
-    if (cursor_read_u32(&table) != RESOURCE_VERSION) return;
+    if (cursor_read_u32(&table) != RESOURCE_VERSION) return modules;
     for (uint32_t count = cursor_read_u32(&table); count; count--) {
-        cursor_skip(&table, RESOURCE_ENTRY_SIZE / 2);
-        uint64_t offset = cursor_read_u32(&table), size = cursor_read_u32(&table);
-        if (table.failed || offset + size > resource.left) return;
-        *map_insert(arena, keys, resource.at + offset, size) = keys;
+        Cursor code = read_entry(resource, &table, &budget), key = read_entry(resource, &table, &budget);
+        if (table.failed) break;
+        // A copy, since the words in the file need not be aligned.
+        VEC_PUSH(arena, modules,
+                 (CilModule){.file_name = "",
+                             .key = arena_copy_text(arena, (const char *)key.at, key.left),
+                             .words = arena_copy(arena, code.at, code.left),
+                             .size = code.left});
     }
+    return modules;
+}
+
+void cil_list_module_keys(Arena *arena, const CilImage *image, Map *keys) {
+    CilModuleList modules = cil_read_modules(arena, image);
+    VEC_EACH (module, modules) *map_insert(arena, keys, module->key, strlen(module->key)) = keys;
 }
 
 static uint64_t measure_modules(CilModuleList modules) {

@@ -17,7 +17,9 @@ typedef VEC(CilModule) CilModuleList;
 // The ManifestResource row that holds the modules, or 0.
 uint32_t cil_find_module_resource(const CilImage *image);
 
-// Adds the key of each module that the assembly holds to `keys`. A damaged resource gives fewer.
+// The modules that the assembly holds, without file names. A damaged resource gives fewer.
+CilModuleList cil_read_modules(Arena *arena, const CilImage *image);
+// Adds the key of each of those to `keys`.
 void cil_list_module_keys(Arena *arena, const CilImage *image, Map *keys);
 
 // Gives the bytes of the assembly with these modules in place of any earlier ones. Tokens, the MVID and the PDB stay

@@ -88,6 +88,8 @@ static const IrFunction *find_routine(void *context, IrRoutine kind, IrType type
     return routine->function;
 }
 
+void cil_hide_source(CilImporter *importer) { importer->module.hides_source = true; }
+
 CilImporter *cil_create_importer(CilProgram *program, Diagnostics *diagnostics) {
     CilImporter *importer = ARENA_NEW(program->arena, CilImporter);
     importer->program = program;

@@ -131,7 +131,7 @@ static void fill_twin(TextPass *pass, Twin twin) {
 
 static IrValue *describe_place(CilHost *host, IrBuilder *builder, const IrLocation *location) {
     IrTrace trace = ir_trace_location(&host->importer->module, host->arena, location);
-    const char *place = trace.count && trace.items[0].line
+    const char *place = trace.count && trace.items[0].line && !host->importer->module.hides_source
                             ? arena_format(host->arena, "at %s:line %u", trace.items[0].file, trace.items[0].line)
                             : arena_format(host->arena, "in kernel %s", host->kernel->name);
     return cil_ask_bytes(host->importer, builder, place);

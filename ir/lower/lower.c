@@ -17,7 +17,9 @@ SourcePosition ir_user_position(const IrKernel *kernel, const IrLocation *locati
         trace = ir_trace_location(kernel->function->module, kernel->arena, kernel->location);
     }
     SourcePosition position = trace.count ? trace.items[0] : (SourcePosition){0};
-    if (!position.file) position.file = "";
+    if (kernel->function->module->hides_source) position.line = 0;
+    // Without a line the file would be the assembly, whose path differs from one build to the next.
+    if (!position.line) position.file = "";
     if (!position.method) position.method = "";
     return position;
 }

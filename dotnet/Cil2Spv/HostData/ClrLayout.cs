@@ -23,12 +23,9 @@ internal sealed class ValueLayout(int size, int[] referenceOffsets, bool isScala
     public bool IsOnlyReferences => ReferenceOffsets.Length * IntPtr.Size == Size;
 }
 
-/// <summary>
-/// Where the runtime puts fields. All knowledge of CoreCLR's own data structures is here, and is checked against a
-/// known class before its first use.
-/// </summary>
-[UnconditionalSuppressMessage("Trimming", "IL2070", Justification = "The kernel's own IL uses the fields.")]
-[UnconditionalSuppressMessage("Trimming", "IL2075", Justification = "The kernel's own IL uses the fields.")]
+/// <summary>How objects and values lie in memory, which CoreCLR and NativeAOT agree on.</summary>
+[UnconditionalSuppressMessage("Trimming", "IL2070", Justification = "The build step roots the fields.")]
+[UnconditionalSuppressMessage("Trimming", "IL2075", Justification = "The build step roots the fields.")]
 internal static unsafe class ClrLayout
 {
     /// <summary>How many objects ahead a loop calls <see cref="Prefetch"/>.</summary>
@@ -36,14 +33,12 @@ internal static unsafe class ClrLayout
 
     private const BindingFlags OwnFields =
         BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
-    private const int FieldOffsetMask = (1 << 27) - 1;
 
     private static readonly ConcurrentDictionary<Type, ValueLayout> Layouts = new();
-    private static bool verified;
 
     /// <summary>The first byte of an object's fields, or of a boxed struct.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public static ref byte DataOf(object instance) => ref Unsafe.As<Probe>(instance).First;
+    public static ref byte DataOf(object instance) => ref Unsafe.As<RawObject>(instance).First;
 
     /// <summary>Where the object's fields are until the next collection.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -97,29 +92,8 @@ internal static unsafe class ClrLayout
 
     public static FieldInfo? FindField(Type declarer, string name) => declarer.GetField(name, OwnFields);
 
-    /// <summary>The distance of an instance field from <see cref="DataOf"/>, or from the start of its struct.</summary>
-    public static int OffsetOf(FieldInfo field)
-    {
-        if (!verified)
-        {
-            verified =
-                RuntimeFeature.IsDynamicCodeCompiled
-                && ReadOffset(typeof(Probe).GetField(nameof(Probe.Last))!) == Probe.LastOffset
-                    ? true
-                    : throw new GpuException(
-                        $"Kernels cannot read objects on {RuntimeInformation.FrameworkDescription}; they need CoreCLR."
-                    );
-        }
-
-        return ReadOffset(field);
-    }
-
     public static ValueLayout Of(Type type) =>
         Layouts.TryGetValue(type, out ValueLayout? known) ? known : Layouts.GetOrAdd(type, Measure(type));
-
-    // A field's handle points to its FieldDesc: a pointer, a word of flags, and a word whose low bits are the offset.
-    private static int ReadOffset(FieldInfo field) =>
-        *(int*)(field.FieldHandle.Value + IntPtr.Size + sizeof(int)) & FieldOffsetMask;
 
     private static ValueLayout Measure(Type type)
     {
@@ -138,7 +112,7 @@ internal static unsafe class ClrLayout
             {
                 foreach (int offset in inner.ReferenceOffsets)
                 {
-                    references.Add(OffsetOf(field) + copy * inner.Size + offset);
+                    references.Add(FieldOffsets.Of(field) + copy * inner.Size + offset);
                 }
             }
         }
@@ -146,15 +120,9 @@ internal static unsafe class ClrLayout
         return new ValueLayout(size, references.ToArray(), isScalar: false);
     }
 
-    [StructLayout(LayoutKind.Explicit)]
-    private sealed class Probe
+    // Any object, seen as its first byte.
+    private sealed class RawObject
     {
-        public const int LastOffset = 0x1234;
-
-        [FieldOffset(0)]
         public byte First;
-
-        [FieldOffset(LastOffset)]
-        public byte Last;
     }
 }

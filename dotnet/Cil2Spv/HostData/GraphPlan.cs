@@ -174,7 +174,7 @@ internal sealed unsafe class GraphPlan
             }
             else if (name.Length > 0 && module.FindField(type, owner, name) is FieldInfo field)
             {
-                Add(index, field.FieldType, ClrLayout.OffsetOf(field));
+                Add(index, field.FieldType, FieldOffsets.Of(field));
             }
         }
 

@@ -102,7 +102,7 @@ internal sealed unsafe class PathStep(KernelModule module, KernelMethod method, 
         FieldInfo? field = module.FindField(container, Runtime.Text(path->Owner), Runtime.Text(path->Name));
         return new Resolution(
             container,
-            field is null ? null : Verified(new Slot(field.FieldType, ClrLayout.OffsetOf(field))));
+            field is null ? null : Verified(new Slot(field.FieldType, FieldOffsets.Of(field))));
     }
 
     private PathValue ReadStatic()
@@ -126,8 +126,8 @@ internal sealed unsafe class PathStep(KernelModule module, KernelMethod method, 
         };
     }
 
-    [UnconditionalSuppressMessage("Trimming", "IL2075", Justification = "The kernel's own IL uses the field.")]
-    [UnconditionalSuppressMessage("Trimming", "IL2059", Justification = "The kernel's own IL uses the field.")]
+    [UnconditionalSuppressMessage("Trimming", "IL2075", Justification = "The build step roots the field.")]
+    [UnconditionalSuppressMessage("Trimming", "IL2059", Justification = "The build step roots the field.")]
     private void FindStatic()
     {
         Type owner = module.FindType(Runtime.Text(path->Owner));

@@ -51,6 +51,6 @@ internal static unsafe class StaticValues
     [System.Diagnostics.CodeAnalysis.UnconditionalSuppressMessage(
         "AOT",
         "IL3050",
-        Justification = "ClrLayout refuses other runtimes first.")]
+        Justification = "NativeAOT needs no new code for an array that is only got and set.")]
     private static Array NullableHolder(Type type) => Array.CreateInstance(type, 1);
 }

@@ -41,7 +41,7 @@ internal static class KernelFaults
     [UnconditionalSuppressMessage(
         "Trimming",
         "IL2067",
-        Justification = "The kernel's own IL constructs the exception.")]
+        Justification = "The build step roots the type.")]
     [UnconditionalSuppressMessage("Trimming", "IL2070", Justification = "The constructor is optional.")]
     private static Exception Construct(Type type)
     {

@@ -127,7 +127,7 @@ internal sealed unsafe class KernelModule
     [System.Diagnostics.CodeAnalysis.UnconditionalSuppressMessage(
         "Trimming",
         "IL2057",
-        Justification = "The kernel's own IL uses the type.")]
+        Justification = "The build step roots the type.")]
     public Type? TryFindType(string name)
     {
         using (AssemblyLoadContext.EnterContextualReflection(Home))
