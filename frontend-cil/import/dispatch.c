@@ -28,7 +28,10 @@ static bool add_host_receivers(CilHost *host, CilTagSet *tags, CilType *bound) {
     CilTagSet found = {0};
     cil_add_host_tags(host, &found, bound);
     VEC_EACH (tag, found) VEC_PUSH(host->arena, *tags, *tag);
-    return found.count > 0;
+    // Dictionaries and sets of values keep null in place of their default comparer.
+    bool is_optional = cil_is_named(bound, "System.Collections.Generic.IEqualityComparer`1") &&
+                       !cil_is_reference(bound->arguments.items[0]);
+    return found.count > 0 || is_optional;
 }
 
 static IrFunction *create_like(CilHost *host, const IrFunction *model, IrBuilder *builder) {

@@ -76,14 +76,26 @@ static uint32_t add_type(CilHost *host, CilType *type, bool is_dispatched) {
     return tag;
 }
 
+// Any library may implement an interface of the framework, mostly for purposes of its own and in ways that no device
+// can run. Only the program's own implementations of those count.
+static bool is_candidate(const CilHost *host, const CilType *type, const CilType *bound) {
+    return !bound->assembly || !bound->assembly->is_framework || type->assembly->is_framework ||
+           type->assembly == host->importer->program->main || type->assembly == host->source->method->owner->assembly;
+}
+
 void cil_add_host_tags(CilHost *host, CilTagSet *tags, CilType *bound) {
     CilImporter *importer = host->importer;
     uint32_t own_tag = add_type(host, bound, !cil_is_exact(bound));
     if (bound->kind != CIL_CLASS || (!bound->is_abstract && !bound->is_interface)) add_tag(host, tags, own_tag);
     if (cil_is_exact(bound)) return;
+    if (bound->is_interface && bound->arguments.count == 1) {
+        CilType *array = cil_array_type(bound->arguments.items[0], 0);
+        if (cil_is_instance(array, bound)) add_tag(host, tags, add_type(host, array, false));
+    }
     if (importer->classes.count == 0) list_classes(importer);
     VEC_EACH (class, importer->classes) {
         CilType *type = *class;
+        if (!is_candidate(host, type, bound)) continue;
         // A generic class is known with the arguments of the type that it is used as.
         if (type->is_open && type->arguments.count == bound->arguments.count)
             type = cil_instantiate_type(type, bound->arguments);

@@ -44,6 +44,35 @@ public class ObjectTests
     }
 
     [Fact]
+    public void ReadsCollectionsThroughTheirInterfaces()
+    {
+        int[] results = new int[3];
+        foreach (IReadOnlyList<int> items in (IReadOnlyList<int>[])[new[] { 4, 5, 6 }, new List<int> { 4, 5, 6 }])
+        {
+            FirstGpu.For(0, 3, i =>
+            {
+                results[i] = items[i] * 100 + items.Count * 1000;
+                foreach (int item in items)
+                {
+                    results[i] += item;
+                }
+            });
+            Assert.Equal([3415, 3515, 3615], results);
+        }
+    }
+
+    [Fact]
+    public void LooksUpDictionariesAndSetsOfValues()
+    {
+        Dictionary<int, double> prices = new() { [1] = 0.5, [1000] = 9, [3] = 2 };
+        HashSet<long> doubled = [3, 4];
+        double[] results = new double[4];
+        FirstGpu.For(0, 4, i =>
+            results[i] = prices.TryGetValue(i, out double price) ? price * (doubled.Contains(i) ? 2 : 1) : -1);
+        Assert.Equal([-1, 0.5, -1, 4], results);
+    }
+
+    [Fact]
     public void LaunchesAMethodOfAStruct()
     {
         var filler = new Filler(new int[9], 3);
