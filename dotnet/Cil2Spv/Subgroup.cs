@@ -51,7 +51,8 @@ public static class Subgroup
 
     /// <summary>A bit for each lane whose condition holds; lane 0 has the lowest.</summary>
     /// <param name="condition">This lane's vote.</param>
-    public static ulong Ballot(bool condition) => Across.BallotLow(condition) | ((ulong)Across.BallotHigh(condition) << 32);
+    public static ulong Ballot(bool condition) =>
+        Across.BallotLow(condition) | ((ulong)Across.BallotHigh(condition) << 32);
 
     /// <summary>Whether the condition holds in every lane.</summary>
     /// <inheritdoc cref="Ballot"/>
@@ -82,9 +83,11 @@ public static class Subgroup
     internal static void Barrier() => Across.Barrier();
 
     private static bool IsNativeInteger<T>() =>
-        typeof(T) == typeof(int) || typeof(T) == typeof(uint) || typeof(T) == typeof(long) || typeof(T) == typeof(ulong);
+        typeof(T) == typeof(int) || typeof(T) == typeof(uint)
+        || typeof(T) == typeof(long) || typeof(T) == typeof(ulong);
 
-    private static bool IsNative<T>() => IsNativeInteger<T>() || typeof(T) == typeof(float) || typeof(T) == typeof(double);
+    private static bool IsNative<T>() =>
+        IsNativeInteger<T>() || typeof(T) == typeof(float) || typeof(T) == typeof(double);
 
     private static T SumBelow<T>(T value, int end)
         where T : unmanaged, INumberBase<T>

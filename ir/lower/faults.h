@@ -37,7 +37,7 @@ void ir_announce_site(const IrFaultPass *pass, IrBuilder *builder, IrValue *site
 // Makes each loop end soon after a fault, and announces the site of a loop that has only one.
 void ir_leave_loops_on_fault(const IrFaultPass *pass);
 // Turns each way that can only end in a throw into a check, and moves its code behind the departure.
-void ir_defer_throws(IrFaultPass *pass);
+void ir_defer_throws(IrFaultPass *faults);
 // Before checks are lowered: finds the paces and the ballots, adding barriers where those at hand do not do.
 void ir_plan_ballots(IrFaultPass *pass);
 // After the guards are in place: makes the group leave at each ballot if one of it has faulted.

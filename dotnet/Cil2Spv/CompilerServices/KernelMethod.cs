@@ -67,7 +67,8 @@ public sealed unsafe class KernelMethod
     internal bool UsesRandom => (usesRandom ??= new(Randomness.HostRandoms.AreUsedBy(this))).Value;
 
     /// <summary>Empty if its attribute gives none.</summary>
-    internal int[] DeclaredGroupSize => declaredGroupSize ??= Info.GetCustomAttribute<GpuKernelAttribute>()?.GroupSize ?? [];
+    internal int[] DeclaredGroupSize =>
+        declaredGroupSize ??= Info.GetCustomAttribute<GpuKernelAttribute>()?.GroupSize ?? [];
 
     /// <summary>The modules known so far. The CPU devices also run kernels that have none.</summary>
     internal KernelPlan[] CpuPlans

@@ -43,7 +43,8 @@ internal sealed record GroupShape(int X, int Y, int Z)
         return ((z * Z + local / X / Y) * grid.CountY + y * Y + local / X % Y) * grid.CountX + x * X + local % X;
     }
 
-    private static unsafe bool UsesGroups(KernelPlan plan) => (plan.Interface->Flags & NativeInterface.WholeGroupsFlag) != 0;
+    private static unsafe bool UsesGroups(KernelPlan plan) =>
+        (plan.Interface->Flags & NativeInterface.WholeGroupsFlag) != 0;
 
     // The size may come from a delegate that the kernel calls.
     private static unsafe GroupShape? FromModule(in Launch launch, KernelPlan[] plans)

@@ -4,8 +4,8 @@ namespace Cil2Spv.Cpu;
 
 /// <summary>
 /// Runs groups on the CLR, one after another. Their work items take turns in order, each as far as its next barrier, so
-/// only one runs at a time. All run on the calling thread until one waits; those after it then get threads of their own.
-/// After a failure the group stops at its next barrier.
+/// only one runs at a time. All run on the calling thread until one waits; those after it then get threads of their
+/// own. After a failure the group stops at its next barrier.
 /// </summary>
 [SuppressMessage("Design", "CA1031", Justification = "A work item's exception is rethrown on the calling thread.")]
 internal sealed class GroupTeam : IDisposable
@@ -102,7 +102,11 @@ internal sealed class GroupTeam : IDisposable
         {
             if (member.Thread is null)
             {
-                var thread = new Thread(() => Serve(member)) { IsBackground = true, Name = $"Work item {member.LocalIndex}" };
+                var thread = new Thread(() => Serve(member))
+                {
+                    IsBackground = true,
+                    Name = $"Work item {member.LocalIndex}",
+                };
                 thread.Start();
                 member.Thread = thread;
             }

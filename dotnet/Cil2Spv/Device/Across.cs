@@ -2,7 +2,8 @@ namespace Cil2Spv.Device;
 
 /// <summary>
 /// The device's instructions across the lanes of a subgroup. The compiler replaces each member by IR operations; the
-/// bodies here are those of a subgroup with one lane. Sums take 32- and 64-bit numbers, minima and maxima such integers.
+/// bodies here are those of a subgroup with one lane. Sums take 32- and 64-bit numbers, minima and maxima such
+/// integers.
 /// </summary>
 internal static class Across
 {

@@ -27,7 +27,8 @@ public class AtomicTests
             tickets[i] = Atomic.Add(ref single, 0.5f);
             Atomic.Add(ref wide, i / 4.0);
         });
-        Assert.Equal((124_750, -(499L << 33), uint.MaxValue, 250f, 124_750 / 4.0), (count, lowest, highest, single, wide));
+        Assert.Equal((124_750, -(499L << 33), uint.MaxValue), (count, lowest, highest));
+        Assert.Equal((250f, 124_750 / 4.0), (single, wide));
         Assert.Equal(Count(500).Select(i => (i + 1) / 2f), tickets.Order());
     }
 

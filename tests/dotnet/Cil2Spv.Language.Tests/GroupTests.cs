@@ -20,7 +20,8 @@ public class GroupTests
 
         var cells = new (int, int, int, int, int)[4, 6, 10];
         On(cpu).For3D(4, 6, 10, [GpuKernel(GroupSize = [2, 3, 5])] (int z, int y, int x) =>
-            cells[z, y, x] = (Workgroup.Index, Workgroup.LocalIndex, Workgroup.LocalZ, Workgroup.LocalY, Workgroup.LocalX));
+            cells[z, y, x] =
+                (Workgroup.Index, Workgroup.LocalIndex, Workgroup.LocalZ, Workgroup.LocalY, Workgroup.LocalX));
         Assert.Equal((7, 26, 1, 2, 1), cells[3, 5, 6]);
         Assert.Equal(240, cells.Cast<(int, int, int, int, int)>().DistinctBy(cell => (cell.Item1, cell.Item2)).Count());
     }
@@ -84,7 +85,8 @@ public class GroupTests
         int[] sums = new int[64 * 8];
         On(cpu).For(0, sums.Length, [GpuKernel(GroupSize = [8])] (int i) =>
         {
-            Span<int> almost = Workgroup.Shared<int>(9), some = Workgroup.Shared<int>(8), large = Workgroup.Shared<int>(301);
+            Span<int> almost = Workgroup.Shared<int>(9), some = Workgroup.Shared<int>(8);
+            Span<int> large = Workgroup.Shared<int>(301);
             int local = Workgroup.LocalIndex, sum = 0;
             almost[local] = 1;
             if (local != Workgroup.Index % 8) some[local] = 10;

@@ -42,7 +42,8 @@ public class SubgroupTests
         On(cpu).For2D(32, 6, [GpuKernel(GroupSize = [32, 6])] (int y, int x) =>
             results[y, x] = Subgroup.Shuffle(((byte)x, (double)y, (short)-Workgroup.LocalIndex), Subgroup.Lane - 1));
         Assert.Equal(
-            Count(192).Select(i => i / size * size + (i + size - 1) % size).Select(i => ((byte)(i % 6), (double)(i / 6), (short)-i)),
+            Count(192).Select(i => i / size * size + (i + size - 1) % size)
+                .Select(i => ((byte)(i % 6), (double)(i / 6), (short)-i)),
             results.Cast<(byte, double, short)>());
     }
 
