@@ -33,7 +33,8 @@ COMPILER := $(BUILD)/bin/cil2spv
 RUNTIME := $(BUILD)/lib/libcil2spv_rt.so
 COMPILER_SOURCES := $(call sources,support ir frontend-cil backend-spirv cli)
 RUNTIME_SOURCES := $(call sources,runtime-vulkan) $(filter support/interface% support/wide_windows.c,$(COMPILER_SOURCES))
-COMPILER_LIBRARIES := -Wl,-Bstatic -lSPIRV-Tools -lstdc++ -lz -Wl,-Bdynamic -static-libgcc -pthread -lm
+# Dropping the unused parts of libstdc++ lets the compiler run on an older glibc.
+COMPILER_LIBRARIES := -Wl,--gc-sections,-Bstatic -lSPIRV-Tools -lstdc++ -lz -Wl,-Bdynamic -static-libgcc -pthread -lm
 RUNTIME_EXPORTS := -Wl,-soname,libcil2spv_rt.so,--version-script=scripts/runtime.map
 RUNTIME_LIBRARIES := -pthread -ldl -lm
 

@@ -51,5 +51,4 @@ release:
 	@scripts/setup cross
 	@$(MAKE) all cross
 	@$(MAKE) test-cross
-	@$(MAKE) package REQUIRED_PLATFORMS="$(CROSS_PLATFORMS)"
-	@$(MAKE) test-package
+	@$(MAKE) test-package test-windows-packages REQUIRED_PLATFORMS="$(CROSS_PLATFORMS)"

@@ -41,7 +41,8 @@ static wchar_t *add_long_prefix(const wchar_t *absolute) {
         absolute++;
     }
     wchar_t *path = allocate((wcslen(prefix) + wcslen(absolute) + 1) * sizeof *path);
-    return path ? wcscat(wcscpy(path, prefix), absolute) : NULL;
+    if (path) wcscat(wcscpy(path, prefix), absolute);
+    return path;
 }
 
 wchar_t *wide_from_path(const char *path) {

@@ -1,6 +1,6 @@
-# test-install is part of `make test`. test-cross needs the cross tools, and is part of `make release`.
+# test-install is part of `make test`. The others need the cross tools, and are part of `make release`.
 
-.PHONY: test-install test-cross platform-programs
+.PHONY: test-install test-cross test-windows-packages platform-programs
 test-install: all $(CLI_FIXTURES)
 	tests/platforms/install $(BUILD)
 
@@ -9,6 +9,9 @@ test-cross: all cross platform-programs
 	@$(MAKE) $(CLI_FIXTURES)
 	@$(MAKE) solution
 	$(foreach platform,$(CROSS_PLATFORMS),tests/platforms/cross $(BUILD) $(platform) &&) true
+
+test-windows-packages: package
+	tests/platforms/windows-packages $(BUILD)
 
 platform-programs: $(BUILD)/tests/folding$(EXE) $(BUILD)/tests/twice$(EXE)
 

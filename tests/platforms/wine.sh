@@ -2,6 +2,6 @@
 [[ -n ${HAS_OWN_DISPLAY:-} ]] || { HAS_OWN_DISPLAY=1 xvfb-run --auto-servernum "$0" "$@"; exit; }
 export WINEPREFIX=$build/cross/wine WINEDEBUG=-all WINEDLLOVERRIDES='mshtml,winemenubuilder.exe='
 trap 'wineserver --kill || true; rm -rf "$work"' EXIT
-WINEDLLOVERRIDES="mscoree,$WINEDLLOVERRIDES" wine wineboot --init >/dev/null 2>&1
+WINEDLLOVERRIDES="mscoree,$WINEDLLOVERRIDES" wine winecfg -v win10 >/dev/null 2>&1
 
 windows_path() { echo "Z:${1//\//\\}"; }

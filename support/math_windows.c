@@ -1,10 +1,11 @@
-// Takes the place of MinGW's fma and fmaf, which round more than once: constants must fold as the CLR computes them.
-//
-// The product of two doubles is exact in a __float128. The sum is rounded to odd there, which keeps all that the final
-// rounding needs to know.
+// Takes the place of MinGW's sqrt, fma and fmaf, which round twice: constants must fold as the CLR computes them.
+#include <emmintrin.h>
 #include <math.h>
 #include <string.h>
 
+double sqrt(double number) { return _mm_cvtsd_f64(_mm_sqrt_pd(_mm_set_sd(number))); }
+
+// The product of two doubles is exact in a __float128, and an odd last bit tells the final rounding of what was lost.
 static __float128 add_rounding_to_odd(__float128 a, __float128 b) {
     __float128 sum = a + b, part_of_b = sum - a;
     __float128 error = (a - (sum - part_of_b)) + (b - part_of_b); // NaN if the sum is not finite
