@@ -55,7 +55,9 @@ internal static class Hardware
     public static double Sqrt(double x) => Has(Trait.ExactSqrt64) ? Math.Sqrt(x) : Estimate(Math.Sqrt(x), 4);
 
     public static float InverseSqrt(float x) =>
-        Has(Trait.FineEstimates32) ? (float)(1 / Math.Sqrt(Flush(x))) : x > 0 ? Estimate(1 / Math.Sqrt(x), 2) : Undefined;
+        Has(Trait.FineEstimates32) ? (float)(1 / Math.Sqrt(Flush(x)))
+        : x > 0 ? Estimate(1 / Math.Sqrt(x), 2)
+        : Undefined;
 
     public static double InverseSqrt(double x) => Estimate(1 / Math.Sqrt(x), 2);
 
