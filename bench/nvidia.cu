@@ -3,8 +3,6 @@
 #include <cub/cub.cuh>
 #include <cublas_v2.h>
 
-namespace {
-
 enum Work { SUM, SCAN, SORT, HISTOGRAM, PRODUCT }; // as in Nvidia.cs
 constexpr int BINS = 256, ELEMENT_SIZE = 4;
 
@@ -17,7 +15,7 @@ struct Job {
 };
 
 // The input holds both factors. cuBLAS goes column by column, so swapping them gives the product row by row.
-bool multiply(Job &job) {
+static bool multiply(Job &job) {
     const float one = 1, zero = 0, *left = static_cast<float *>(job.input);
     const float *right = left + static_cast<size_t>(job.size) * job.size;
     int rows = job.size;
@@ -26,7 +24,7 @@ bool multiply(Job &job) {
 }
 
 // Without scratch memory, CUB only says how much it needs.
-cudaError_t call_cub(Job &job) {
+static cudaError_t call_cub(Job &job) {
     auto *input = static_cast<const int *>(job.input);
     auto *output = static_cast<int *>(job.output);
     switch (job.work) {
@@ -42,8 +40,6 @@ cudaError_t call_cub(Job &job) {
                                                    job.size);
     }
 }
-
-} // namespace
 
 extern "C" void nvidia_release(Job *job) {
     cudaFree(job->input);

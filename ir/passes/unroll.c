@@ -11,6 +11,7 @@ enum {
     LARGEST_BODY = 1024,
     LARGEST_PEELED_BODY = 160,
     LARGEST_UNROLLED = 1024,
+    LARGEST_UNROLLED_FOR_SHARED = 2048,
     LARGEST_UNROLLED_FOR_ALLOC = 4096,
     LARGEST_PROMOTED_ALLOC = 512, // bytes; more would not fit into registers
 };
@@ -28,7 +29,7 @@ typedef struct Candidate {
     Guess *guesses; // by value id
     const IrLoop *loop;
     IrValueList values; // of the loop, definitions first
-    bool indexes_alloc, folds_access;
+    bool indexes_alloc, indexes_shared, folds_access;
 } Candidate;
 
 static bool is_inside(const Candidate *candidate, const IrValue *value) {
@@ -83,6 +84,7 @@ static void note_gain(Candidate *candidate, IrValue *value) {
     Guess amount = guess_operand(candidate, ir_operand(value, 1));
     const IrValue *base = ir_pointer_base(value);
     if (base->op == IR_DATA) candidate->folds_access |= amount.varies && amount.is_known;
+    if (base->op == IR_SHARED) candidate->indexes_shared |= amount.varies;
     if (base->op == IR_ALLOC && ir_operand(base, 0)->op == IR_CONST &&
         ir_operand(base, 0)->imm <= LARGEST_PROMOTED_ALLOC)
         candidate->indexes_alloc |= amount.varies;
@@ -97,7 +99,7 @@ static bool leaves_loop(const Candidate *candidate, const IrValue *value) {
 
 // How often the header runs at most, or 0 if that is unknown or too often.
 static uint32_t count_iterations(Candidate *candidate) {
-    candidate->indexes_alloc = candidate->folds_access = false;
+    candidate->indexes_alloc = candidate->indexes_shared = candidate->folds_access = false;
     VEC_EACH (value, candidate->values) candidate->guesses[(*value)->id] = (Guess){0};
     for (uint32_t count = 1; count <= MOST_ITERATIONS; count++) {
         if ((count - 1) * candidate->values.count > LARGEST_UNROLLED_FOR_ALLOC) break;
@@ -139,6 +141,8 @@ static uint32_t choose_count(Candidate *candidate, bool may_peel) {
     bool wants_peel = may_peel && repeats_work(candidate);
     if (count && count <= 2) return count;
     if (candidate->indexes_alloc && size <= LARGEST_UNROLLED_FOR_ALLOC) return count;
+    // Only in straight code does a driver start the next loads from shared memory early.
+    if (candidate->indexes_shared && size <= LARGEST_UNROLLED_FOR_SHARED) return count;
     if ((candidate->folds_access || wants_peel) && size <= LARGEST_UNROLLED) return count;
     return wants_peel;
 }

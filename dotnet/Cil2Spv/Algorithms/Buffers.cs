@@ -36,11 +36,4 @@ internal static class Buffers
 
     /// <summary>How many parts of this size it takes to hold the count.</summary>
     public static long CountParts(long count, long partSize) => (count + partSize - 1) / partSize;
-
-    /// <summary>
-    /// Whether a device can run the widest kernels, which need more than the 128 work items and 16 KiB that Vulkan
-    /// guarantees a group.
-    /// </summary>
-    public static bool HasLargeGroups(this GpuDevice device) =>
-        device is Vulkan.VulkanDevice { MaxGroupSize: >= 256, MaxSharedSize: >= 32 << 10 };
 }

@@ -22,13 +22,10 @@ internal readonly record struct Product<T>(GpuBuffer<T> A, GpuBuffer<T> B, GpuBu
 internal static class MatrixProduct
 {
     // About what fills a large GPU.
-    private const int EnoughLargeTiles = 100, EnoughSmallTiles = 512;
+    private const int FewestLargeTiles = 64, EnoughLargeTiles = 384, EnoughSmallTiles = 512;
 
     // Thinner layers are not worth a second launch, and some drivers cut short the loop over a thicker one.
     private const int ThinnestLayer = 256, ThickestLayer = 1 << 15;
-
-    private delegate void Launcher<T>(GpuDevice device, long layers, Product<T> product)
-        where T : unmanaged;
 
     public static void Run<T>(Product<T> product)
         where T : unmanaged, INumberBase<T>
@@ -94,28 +91,28 @@ internal static class MatrixProduct
     // One layer where it can be, so that types such as decimal and Half round as in a loop.
     private static void RunByElements<T>(Product<T> product)
         where T : unmanaged, INumberBase<T> =>
-        RunInLayers(product, wanted: 1, static (device, layers, layered) =>
-            device.MultiplyElements((int)layers, layered.M, layered.N, layered));
+        RunInLayers(product, wanted: 1, static (layers, layered) =>
+            layered.C.Device.MultiplyElements((int)layers, layered.M, layered.N, layered));
 
     private static void RunByTiles<T>(Product<T> product)
         where T : unmanaged, INumberBase<T>
     {
         long large = MatrixTiles.Count<T, LargeTile>(product), small = MatrixTiles.Count<T, SmallTile>(product);
 
-        // A large tile covers eight small ones, and is not worth it if it is mostly empty.
-        if (product.C.Device.HasLargeGroups() && large >= EnoughLargeTiles && small > 4 * large)
+        // A large tile covers four small ones, and is not worth it if half of it is empty.
+        if (large >= FewestLargeTiles && small > 2 * large)
         {
-            RunInLayers(product, wanted: 1, static (device, layers, layered) =>
-                device.MultiplyLargeTiles(layers * MatrixTiles.Count<T, LargeTile>(layered) * LargeTile.Threads, layered));
+            RunInLayers(product, EnoughLargeTiles / large, (layers, layered) =>
+                layered.C.Device.MultiplyLargeTiles(layers * large * MatrixTiles.Threads, layered));
         }
         else
         {
-            RunInLayers(product, EnoughSmallTiles / small, static (device, layers, layered) =>
-                device.MultiplySmallTiles(layers * MatrixTiles.Count<T, SmallTile>(layered) * SmallTile.Threads, layered));
+            RunInLayers(product, EnoughSmallTiles / small, (layers, layered) =>
+                layered.C.Device.MultiplySmallTiles(layers * small * MatrixTiles.Threads, layered));
         }
     }
 
-    private static void RunInLayers<T>(Product<T> product, long wanted, Launcher<T> launch)
+    private static void RunInLayers<T>(Product<T> product, long wanted, Action<long, Product<T>> launch)
         where T : unmanaged, INumberBase<T>
     {
         GpuDevice device = product.C.Device;
@@ -123,12 +120,12 @@ internal static class MatrixProduct
         long layers = Buffers.CountParts(product.K, depth);
         if (layers == 1)
         {
-            launch(device, layers, product);
+            launch(layers, product);
             return;
         }
 
         using GpuBuffer<T> parts = device.AllocateUninitialized<T>(layers * product.C.Count);
-        launch(device, layers, product with { C = parts, LayerDepth = (int)depth });
+        launch(layers, product with { C = parts, LayerDepth = (int)depth });
         device.AddLayers(product.C.Count, parts, product.C);
     }
 

@@ -9,8 +9,6 @@ internal interface ITileShape
 {
     static abstract int Rows { get; }
 
-    static abstract int Columns { get; }
-
     /// <summary>How many blocks a work item has in each direction.</summary>
     static abstract int Blocks { get; }
 
@@ -20,11 +18,7 @@ internal interface ITileShape
 
 internal readonly struct LargeTile : ITileShape
 {
-    public const int Threads = 256;
-
     public static int Rows => 128;
-
-    public static int Columns => 128;
 
     public static int Blocks => 2;
 
@@ -33,11 +27,7 @@ internal readonly struct LargeTile : ITileShape
 
 internal readonly struct SmallTile : ITileShape
 {
-    public const int Threads = 128;
-
     public static int Rows => 32;
-
-    public static int Columns => 64;
 
     public static int Blocks => 1;
 
@@ -50,18 +40,20 @@ internal readonly struct SmallTile : ITileShape
 /// </summary>
 internal static class MatrixTiles
 {
-    private const int Block = 4;
+    public const int Threads = 128;
+
+    private const int Block = 4, Columns = 64;
 
     public static long Count<T, TShape>(Product<T> product)
         where T : unmanaged
         where TShape : ITileShape =>
-        Buffers.CountParts(product.M, TShape.Rows) * Buffers.CountParts(product.N, TShape.Columns);
+        Buffers.CountParts(product.M, TShape.Rows) * Buffers.CountParts(product.N, Columns);
 
-    [GpuKernel(GroupSize = [LargeTile.Threads], Unchecked = true)]
+    [GpuKernel(GroupSize = [Threads], Unchecked = true)]
     internal static void MultiplyLargeTiles<T>(long index, Product<T> product)
         where T : unmanaged, INumberBase<T> => Multiplier<T, LargeTile>.Run(product);
 
-    [GpuKernel(GroupSize = [SmallTile.Threads], Unchecked = true)]
+    [GpuKernel(GroupSize = [Threads], Unchecked = true)]
     internal static void MultiplySmallTiles<T>(long index, Product<T> product)
         where T : unmanaged, INumberBase<T> => Multiplier<T, SmallTile>.Run(product);
 
@@ -76,34 +68,34 @@ internal static class MatrixTiles
         // A's strip is stored transposed. The padding spreads its stores over the banks.
         private static int LeftPitch => TShape.Rows + Block;
 
-        private static int FirstRow => Workgroup.LocalIndex / (TShape.Columns / Side) * Block;
+        private static int FirstRow => Workgroup.LocalIndex / (Columns / Side) * Block;
 
-        private static int FirstColumn => Workgroup.LocalIndex % (TShape.Columns / Side) * Block;
+        private static int FirstColumn => Workgroup.LocalIndex % (Columns / Side) * Block;
 
         public static void Run(Product<T> product)
         {
             Span<T> left = Workgroup.SharedUninitialized<T>(2 * Step * LeftPitch);
-            Span<T> right = Workgroup.SharedUninitialized<T>(2 * Step * TShape.Columns);
-            Span<T> nextLeft = stackalloc T[Step * TShape.Rows / Workgroup.Size];
-            Span<T> nextRight = stackalloc T[Step * TShape.Columns / Workgroup.Size];
+            Span<T> right = Workgroup.SharedUninitialized<T>(2 * Step * Columns);
+            Span<T> nextLeft = stackalloc T[Step * TShape.Rows / Threads];
+            Span<T> nextRight = stackalloc T[Step * Columns / Threads];
             Span<T> sums = stackalloc T[Side * Side];
 
-            uint across = (uint)(product.N - 1) / (uint)TShape.Columns + 1, down = (uint)(product.M - 1) / (uint)TShape.Rows + 1;
+            uint across = (uint)(product.N - 1) / Columns + 1, down = (uint)(product.M - 1) / (uint)TShape.Rows + 1;
             uint group = (uint)Workgroup.Index, layer = group / across / down;
-            uint row = group / across % down * (uint)TShape.Rows, column = group % across * (uint)TShape.Columns;
+            uint row = group / across % down * (uint)TShape.Rows, column = group % across * Columns;
             uint depth = layer * (uint)product.LayerDepth, end = Math.Min(depth + (uint)product.LayerDepth, (uint)product.K);
 
             Load(product, row, column, depth, end, nextLeft, nextRight);
             for (int stage = 0; depth < end; stage ^= 1)
             {
-                Span<T> leftStrip = left[(stage * Step * LeftPitch)..], rightStrip = right[(stage * Step * TShape.Columns)..];
+                Span<T> leftStrip = left[(stage * Step * LeftPitch)..], rightStrip = right[(stage * Step * Columns)..];
                 Stage(nextLeft, nextRight, depth, end, leftStrip, rightStrip);
                 Workgroup.Barrier();
                 depth += (uint)Step;
                 Load(product, row, column, depth, end, nextLeft, nextRight);
                 for (int line = 0; line < Step; line++)
                 {
-                    Accumulate(leftStrip[(line * LeftPitch + FirstRow)..], rightStrip[(line * TShape.Columns + FirstColumn)..], sums);
+                    Accumulate(leftStrip[(line * LeftPitch + FirstRow)..], rightStrip[(line * Columns + FirstColumn)..], sums);
                 }
             }
 
@@ -116,18 +108,18 @@ internal static class MatrixTiles
         // Beyond an edge it loads the nearest element, so there are no branches.
         private static void Load(Product<T> product, uint row, uint column, uint depth, uint end, Span<T> left, Span<T> right)
         {
-            uint local = (uint)Workgroup.LocalIndex, step = (uint)Step, columns = (uint)TShape.Columns;
+            uint local = (uint)Workgroup.LocalIndex, step = (uint)Step;
             for (int item = 0; item < left.Length; item++)
             {
-                uint line = Math.Min(row + local / step + (uint)(item * Workgroup.Size / Step), (uint)product.M - 1);
+                uint line = Math.Min(row + local / step + (uint)(item * Threads / Step), (uint)product.M - 1);
                 ref T first = ref product.A[(long)line * (uint)product.K];
                 left[item] = Unsafe.Add(ref first, Math.Min(depth + local % step, end - 1));
             }
 
-            ref T top = ref product.B[Math.Min(column + local % columns, (uint)product.N - 1)];
+            ref T top = ref product.B[Math.Min(column + local % Columns, (uint)product.N - 1)];
             for (int item = 0; item < right.Length; item++)
             {
-                uint line = Math.Min(depth + local / columns + (uint)(item * Workgroup.Size / TShape.Columns), end - 1);
+                uint line = Math.Min(depth + local / Columns + (uint)(item * Threads / Columns), end - 1);
                 right[item] = Unsafe.Add(ref top, (nuint)line * (uint)product.N);
             }
         }
@@ -138,14 +130,14 @@ internal static class MatrixTiles
             int local = Workgroup.LocalIndex, remaining = (int)(end - depth);
             for (int item = 0; item < left.Length; item++)
             {
-                leftStrip[local % Step * LeftPitch + local / Step + item * Workgroup.Size / Step] =
+                leftStrip[local % Step * LeftPitch + local / Step + item * Threads / Step] =
                     local % Step < remaining ? left[item] : T.Zero;
             }
 
             for (int item = 0; item < right.Length; item++)
             {
-                rightStrip[local + item * Workgroup.Size] =
-                    local / TShape.Columns + item * Workgroup.Size / TShape.Columns < remaining ? right[item] : T.Zero;
+                rightStrip[local + item * Threads] =
+                    local / Columns + item * Threads / Columns < remaining ? right[item] : T.Zero;
             }
         }
 
@@ -155,7 +147,7 @@ internal static class MatrixTiles
             for (int index = 0; index < Side; index++)
             {
                 left[index] = leftLine[Spread(index, TShape.Rows)];
-                right[index] = rightLine[Spread(index, TShape.Columns)];
+                right[index] = rightLine[Spread(index, Columns)];
             }
 
             for (int row = 0; row < Side; row++)
@@ -176,9 +168,9 @@ internal static class MatrixTiles
                 int room = line < product.M ? product.N - (int)firstColumn : 0;
                 for (int column = 0; column < Side; column++)
                 {
-                    if (Spread(column, TShape.Columns) < room)
+                    if (Spread(column, Columns) < room)
                     {
-                        Unsafe.Add(ref first, Spread(column, TShape.Columns)) = sums[row * Side + column];
+                        Unsafe.Add(ref first, Spread(column, Columns)) = sums[row * Side + column];
                     }
                 }
             }

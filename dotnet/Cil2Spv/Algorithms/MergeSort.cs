@@ -1,16 +1,21 @@
+using Cil2Spv.Device;
+
 namespace Cil2Spv.Algorithms;
 
 /// <summary>
-/// A stable sort by comparisons, without workgroups. The first pass sorts short runs by counting, for each key, those
+/// A stable sort by comparisons. The first pass sorts short runs by counting, for each key, those
 /// that go before it. Each later pass merges pairs of runs; a work item finds its piece of the result by a binary search
 /// (Odeh, Green, Mwassi, Shmueli and Birk, "Merge Path", 2012).
 /// </summary>
 internal static class MergeSort
 {
     /// <summary>Up to here a GPU sorts all keys as one run, which costs less than more launches would.</summary>
-    public const int LongestRun = 1024;
+    public const int FewKeys = 2048;
 
-    private const int ShortRun = 16, Piece = 8;
+    private const int Run = 16, Piece = 8;
+
+    // Among few keys, a team of work items counts for each.
+    private const int Threads = 128, TeamSize = 32;
 
     [StructsOnly]
     public static void SortStructs<T>(GpuBuffer<T> keys, SortItems items)
@@ -22,34 +27,50 @@ internal static class MergeSort
     {
         GpuDevice device = keys.Device;
         using var passes = new SortPasses<T>(keys, items);
-        int run = device.IsVulkan && keys.Count <= LongestRun ? LongestRun : ShortRun;
-        device.SortRuns(keys.Length, passes.Next(), order, run);
-        for (long width = run; width < keys.Count; width *= 2)
+        if (device.IsVulkan && keys.Count <= FewKeys)
         {
-            device.MergeRuns(Buffers.CountParts(keys.Count, Piece), passes.Next(), order, width);
+            device.SortFew((int)Buffers.CountParts(keys.Count * TeamSize, Threads) * Threads, passes.Next(), order);
+        }
+        else
+        {
+            device.SortRuns(keys.Length, passes.Next(), order);
+            for (long width = Run; width < keys.Count; width *= 2)
+            {
+                device.MergeRuns(Buffers.CountParts(keys.Count, Piece), passes.Next(), order, width);
+            }
         }
 
         passes.Finish();
     }
 
-    [GpuKernel(GroupSize = [64])]
-    internal static void SortRuns<T, TOrder>(int index, SortPass<T> pass, TOrder order, int run)
+    [GpuKernel(GroupSize = [Threads])]
+    internal static void SortFew<T, TOrder>(int index, SortPass<T> pass, TOrder order)
         where T : unmanaged
         where TOrder : unmanaged, IOrder<T>
     {
-        int start = index & -run, own = index - start, place = 0;
-        ReadOnlySpan<T> keys = pass.Keys.AsSpan().Slice(start, Math.Min(run, pass.Keys.Length - start));
-        T key = keys[own];
-        for (int other = 0; other < keys.Length; other++)
+        ref int place = ref Workgroup.Shared<int>(Threads / TeamSize)[Workgroup.LocalIndex / TeamSize];
+        ReadOnlySpan<T> keys = pass.Keys.AsSpan();
+        int own = index / TeamSize, member = index % TeamSize;
+        if (own < keys.Length)
         {
-            // An earlier key goes first unless this one must, and a later one only if it must.
-            bool isEarlier = other < own;
-            T rival = keys[other];
-            bool swaps = order.Precedes(isEarlier ? key : rival, isEarlier ? rival : key);
-            place += swaps != isEarlier && other != own ? 1 : 0;
+            Relaxed.Add(ref place, CountBefore(keys, own, order, member, TeamSize));
         }
 
-        pass.Move(key, index, start + place);
+        Workgroup.Barrier();
+        if (own < keys.Length && member == 0)
+        {
+            pass.Move(keys[own], own, place);
+        }
+    }
+
+    [GpuKernel]
+    internal static void SortRuns<T, TOrder>(int index, SortPass<T> pass, TOrder order)
+        where T : unmanaged
+        where TOrder : unmanaged, IOrder<T>
+    {
+        int start = index & -Run;
+        ReadOnlySpan<T> keys = pass.Keys.AsSpan().Slice(start, Math.Min(Run, pass.Keys.Length - start));
+        pass.Move(keys[index - start], index, start + CountBefore(keys, index - start, order, first: 0, step: 1));
     }
 
     [GpuKernel]
@@ -68,6 +89,23 @@ internal static class MergeSort
             int from = takesRight ? right++ : left++;
             pass.Move(keys[from], from, first + done);
         }
+    }
+
+    private static int CountBefore<T, TOrder>(ReadOnlySpan<T> keys, int own, TOrder order, int first, int step)
+        where TOrder : IOrder<T>
+    {
+        T key = keys[own];
+        int count = 0;
+        for (int other = first; other < keys.Length; other += step)
+        {
+            // An earlier key goes first unless this one must, and a later one only if it must.
+            bool isEarlier = other < own;
+            T rival = keys[other];
+            bool swaps = order.Precedes(isEarlier ? key : rival, isEarlier ? rival : key);
+            count += swaps != isEarlier && other != own ? 1 : 0;
+        }
+
+        return count;
     }
 
     // How many of the first `count` merged keys come from the left run.

@@ -1,6 +1,7 @@
 using System.Numerics;
 using System.Runtime.CompilerServices;
 using Cil2Spv.Device;
+using Cil2Spv.Vulkan;
 
 namespace Cil2Spv.Algorithms;
 
@@ -18,11 +19,17 @@ internal readonly struct DigitReader<TBits, TOrder>(TOrder order, int shift)
 /// </summary>
 internal static class RadixPass
 {
-    public const int DigitBits = 8, Digits = 1 << DigitBits, Threads = 256;
+    public const int DigitBits = 8, Digits = 1 << DigitBits;
+
+    /// <summary>Each work item looks after one digit.</summary>
+    public const int Threads = Digits;
 
     // A team of work items ranks a run of the tile's keys, with counters of its own.
     private const int TeamSize = 32, Teams = Threads / TeamSize;
-    private const int Words = 16;
+
+    /// <summary>The kernels need more than the 128 work items and 16 KiB that Vulkan guarantees a group.</summary>
+    public static bool RunsOn(GpuDevice device) =>
+        device is VulkanDevice { MaxGroupSize: >= Threads, MaxSharedSize: >= 32 << 10 };
 
     public static int TileSize<TBits>() => Threads * Items<TBits>();
 
@@ -56,10 +63,7 @@ internal static class RadixPass
         }
 
         Workgroup.Barrier();
-        if (local < Digits)
-        {
-            counts[local * tiles + number] = seen[local];
-        }
+        counts[local * tiles + number] = seen[local];
     }
 
     /// <summary>Sorts a tile by its digits in shared memory, so that neighbours then write to neighbouring places.</summary>
@@ -75,7 +79,7 @@ internal static class RadixPass
         where TOrder : unmanaged, IRadixOrder<TBits>
     {
         var group = new GroupSums<uint>();
-        Span<uint> staged = Workgroup.SharedUninitialized<uint>(Threads * Words);
+        Span<uint> staged = Workgroup.SharedUninitialized<uint>(TileSize<TBits>() * (IsWide<TBits>() ? 2 : 1));
         Span<uint> counters = Workgroup.Shared<uint>(Teams * Digits);
         Span<uint> distances = Workgroup.SharedUninitialized<uint>(Digits);
         Span<uint> teamCounters = counters.Slice(Workgroup.LocalIndex / TeamSize * Digits, Digits);
@@ -89,7 +93,7 @@ internal static class RadixPass
             keys[item] = tile.ReadNearest(Source<TBits>(item));
         }
 
-        uint destination = scanned ? counts[Math.Min(local, Digits - 1) * tiles + Workgroup.Index] : AddUp(group, counts, tiles);
+        uint destination = scanned ? counts[local * tiles + Workgroup.Index] : AddUp(group, counts, tiles);
 
         // What lies beyond the end gets the highest digit, and so stays there.
         for (int item = 0; item < keys.Length; item++)
@@ -100,12 +104,7 @@ internal static class RadixPass
         Span<int> ranks = stackalloc int[Items<TBits>()];
         RankInTeam<TBits>(places, ranks, teamCounters, staged);
         Workgroup.Barrier();
-        uint start = TurnCountersIntoStarts(group, counters);
-        if (local < Digits)
-        {
-            distances[local] = destination - start;
-        }
-
+        distances[local] = destination - TurnCountersIntoStarts(group, counters);
         Workgroup.Barrier();
         for (int item = 0; item < keys.Length; item++)
         {
@@ -132,7 +131,10 @@ internal static class RadixPass
         }
     }
 
-    private static int Items<TBits>() => Unsafe.SizeOf<TBits>() > sizeof(uint) ? Words / 2 : Words;
+    private static bool IsWide<TBits>() => Unsafe.SizeOf<TBits>() > sizeof(uint);
+
+    // More would take so many registers that fewer groups run at once.
+    private static int Items<TBits>() => IsWide<TBits>() ? 10 : 12;
 
     // Where in the tile one of this work item's keys lies.
     private static int Source<TBits>(int item) =>
@@ -142,7 +144,7 @@ internal static class RadixPass
     private static uint AddUp(GroupSums<uint> group, GpuBuffer<uint> counts, int tiles)
     {
         uint earlier = 0, all = 0;
-        for (int tile = 0; tile < tiles && Workgroup.LocalIndex < Digits; tile++)
+        for (int tile = 0; tile < tiles; tile++)
         {
             earlier = tile == Workgroup.Index ? all : earlier;
             all += counts[Workgroup.LocalIndex * tiles + tile];
@@ -191,12 +193,8 @@ internal static class RadixPass
     private static int Rank(int digit, Span<uint> counters)
     {
         uint peers = Subgroup.Size >= TeamSize ? uint.MaxValue : (1u << Subgroup.Size) - 1;
-        for (int bit = 0; bit < DigitBits; bit++)
-        {
-            bool isSet = (digit & (1 << bit)) != 0;
-            peers &= Vote(isSet) ^ (isSet ? 0 : uint.MaxValue);
-        }
-
+        peers &= Agreeing(digit & 1) & Agreeing(digit & 2) & Agreeing(digit & 4) & Agreeing(digit & 8);
+        peers &= Agreeing(digit & 16) & Agreeing(digit & 32) & Agreeing(digit & 64) & Agreeing(digit & 128);
         uint self = 1u << Subgroup.Lane;
         uint rank = counters[digit] + (uint)BitOperations.PopCount(peers & (self - 1));
         Subgroup.Barrier();
@@ -209,23 +207,25 @@ internal static class RadixPass
         return (int)rank;
     }
 
-    private static uint Vote(bool condition) =>
-        Subgroup.Size > TeamSize
-            ? (uint)(Subgroup.Ballot(condition) >> (Subgroup.Lane & TeamSize))
-            : Subgroup.Ballot32(condition);
+    // The team's lanes in which the bit is as in this one. A subgroup of 64 holds two teams.
+    private static uint Agreeing(int bit)
+    {
+        uint low = Across.BallotLow(bit != 0), high = Across.BallotHigh(bit != 0);
+        return ((Subgroup.Lane & (Subgroup.Size - 1) & TeamSize) == 0 ? low : high) ^ (bit != 0 ? 0 : uint.MaxValue);
+    }
 
     // Returns where in the sorted tile the keys of this work item's digit start.
     private static uint TurnCountersIntoStarts(GroupSums<uint> group, Span<uint> counters)
     {
         int digit = Workgroup.LocalIndex;
         uint count = 0;
-        for (int team = 0; team < Teams && digit < Digits; team++)
+        for (int team = 0; team < Teams; team++)
         {
             count += counters[team * Digits + digit];
         }
 
         uint start = group.Before(count, out _), next = start;
-        for (int team = 0; team < Teams && digit < Digits; team++)
+        for (int team = 0; team < Teams; team++)
         {
             ref uint counter = ref counters[team * Digits + digit];
             (counter, next) = (next, next + counter);
@@ -238,7 +238,7 @@ internal static class RadixPass
         where TBits : IBinaryInteger<TBits>
     {
         staged[place] = uint.CreateTruncating(key);
-        if (Unsafe.SizeOf<TBits>() > sizeof(uint))
+        if (IsWide<TBits>())
         {
             staged[TileSize<TBits>() + place] = uint.CreateTruncating(key >>> 32);
         }
@@ -248,7 +248,7 @@ internal static class RadixPass
         where TBits : IBinaryInteger<TBits>
     {
         TBits low = TBits.CreateTruncating(staged[place]);
-        return Unsafe.SizeOf<TBits>() > sizeof(uint)
+        return IsWide<TBits>()
             ? low | (TBits.CreateTruncating(staged[TileSize<TBits>() + place]) << 32)
             : low;
     }

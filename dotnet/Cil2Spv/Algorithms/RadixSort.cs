@@ -9,7 +9,7 @@ namespace Cil2Spv.Algorithms;
 internal static class RadixSort
 {
     // Up to here, each group adds up the counts itself.
-    private const int FewTiles = 32;
+    private const int FewTiles = 64;
 
     public static void Sort(GpuBuffer<byte> keys, int width, PrimitiveKind kind, SortItems items)
     {
@@ -40,7 +40,7 @@ internal static class RadixSort
         where TOrder : unmanaged, IRadixOrder<TBits>
     {
         GpuDevice device = keys.Device;
-        if (keys.Count <= MergeSort.LongestRun || !device.HasLargeGroups())
+        if (keys.Count <= MergeSort.FewKeys || !RadixPass.RunsOn(device))
         {
             MergeSort.Sort(keys, items, order);
             return;

@@ -9,7 +9,7 @@ namespace Cil2Spv.Algorithms;
 /// </summary>
 internal static class Scan
 {
-    private const int Threads = 128, MostItems = 23;
+    private const int Threads = 128, MostItems = 15;
 
     // Up to here, each group adds up the sums of the earlier tiles itself.
     private const int FewTiles = 2048;
@@ -89,6 +89,16 @@ internal static class Scan
         }
     }
 
+    // A struct's own addition keeps its checks.
+    [GpuKernel(GroupSize = [Threads])]
+    internal static void SumStructs<T>(long index, GpuBuffer<T> values, GpuBuffer<T> sums)
+        where T : unmanaged, IAdditionOperators<T, T, T>, IAdditiveIdentity<T, T> => SumTiles(index, values, sums);
+
+    [GpuKernel(GroupSize = [Threads])]
+    internal static void ScanStructs<T>(long index, GpuBuffer<T> values, GpuBuffer<T> sums, bool scanned, bool inclusive)
+        where T : unmanaged, IAdditionOperators<T, T, T>, IAdditiveIdentity<T, T> =>
+        ScanTiles(index, values, sums, scanned, inclusive);
+
     // Odd, so that the work items' runs start in different banks of shared memory.
     private static int Items<T>() => Math.Clamp(MostItems * sizeof(int) / Unsafe.SizeOf<T>() - 1, 0, MostItems) | 1;
 
@@ -113,7 +123,7 @@ internal static class Scan
         return total;
     }
 
-    private static unsafe void RunOnHost<T>(GpuBuffer<T> values, bool inclusive)
+    private static void RunOnHost<T>(GpuBuffer<T> values, bool inclusive)
         where T : unmanaged, IAdditionOperators<T, T, T>, IAdditiveIdentity<T, T>
     {
         T running = T.AdditiveIdentity;
@@ -125,7 +135,13 @@ internal static class Scan
 
     [StructsOnly]
     private static void RunOnStructs<T>(GpuBuffer<T> values, bool inclusive)
-        where T : unmanaged, IAdditionOperators<T, T, T>, IAdditiveIdentity<T, T> => Launch(values, inclusive);
+        where T : unmanaged, IAdditionOperators<T, T, T>, IAdditiveIdentity<T, T> =>
+        Launch(
+            values,
+            inclusive,
+            static (items, values, sums) => values.Device.SumStructs(items, values, sums),
+            static (items, values, sums, scanned, inclusive) =>
+                values.Device.ScanStructs(items, values, sums, scanned, inclusive));
 
     private static void RunOnPrimitives(GpuBuffer<byte> bytes, int width, PrimitiveKind kind, bool inclusive)
     {
@@ -141,23 +157,36 @@ internal static class Scan
     }
 
     private static void Launch<T>(GpuBuffer<T> values, bool inclusive)
-        where T : unmanaged, IAdditionOperators<T, T, T>, IAdditiveIdentity<T, T>
+        where T : unmanaged, IAdditionOperators<T, T, T>, IAdditiveIdentity<T, T> =>
+        Launch(
+            values,
+            inclusive,
+            static (items, values, sums) => values.Device.SumTiles(items, values, sums),
+            static (items, values, sums, scanned, inclusive) =>
+                values.Device.ScanTiles(items, values, sums, scanned, inclusive));
+
+    private static void Launch<T>(
+        GpuBuffer<T> values,
+        bool inclusive,
+        Action<long, GpuBuffer<T>, GpuBuffer<T>> sumTiles,
+        Action<long, GpuBuffer<T>, GpuBuffer<T>, bool, bool> scanTiles)
+        where T : unmanaged
     {
-        GpuDevice device = values.Device;
         long tiles = Buffers.CountParts(values.Count, Threads * Items<T>());
         if (tiles <= 1)
         {
-            device.ScanTiles(tiles * Threads, values, values, scanned: false, inclusive);
+            scanTiles(tiles * Threads, values, values, false, inclusive);
             return;
         }
 
-        using GpuBuffer<T> sums = device.AllocateUninitialized<T>(tiles);
-        device.SumTiles(tiles * Threads, values, sums);
-        if (tiles > FewTiles)
+        using GpuBuffer<T> sums = values.Device.AllocateUninitialized<T>(tiles);
+        sumTiles(tiles * Threads, values, sums);
+        bool scansSums = tiles > FewTiles;
+        if (scansSums)
         {
-            Launch(sums, inclusive: false);
+            Launch(sums, inclusive: false, sumTiles, scanTiles);
         }
 
-        device.ScanTiles(tiles * Threads, values, sums, scanned: tiles > FewTiles, inclusive);
+        scanTiles(tiles * Threads, values, sums, scansSums, inclusive);
     }
 }
