@@ -25,6 +25,9 @@ typedef struct CilKernel {
     bool fast_math, unchecked;
     const CilBinding *bindings;
     uint32_t binding_count;
+    // For a kernel of the library, a call in the user's code that leads to it, if there is one.
+    CilMethod *caller;
+    uint32_t call_offset;
 } CilKernel;
 
 typedef VEC(CilKernel) CilKernelList;

@@ -118,6 +118,7 @@ IrKernel *cil_import_kernel(CilImporter *importer, const CilKernel *source, Aren
                     .kernel = kernel,
                     .source = source};
     CilReport report = {.arena = arena, .kernel = kernel->location};
+    if (source->caller) report.kernel = ir_create_location(arena, source->caller, source->call_offset);
     build_entry(&host);
     do cil_complete_unit(&host.unit);
     while (!host.unit.is_too_large && resolve_further(&host));

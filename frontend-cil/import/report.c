@@ -36,8 +36,8 @@ void cil_report_problem(CilImporter *importer, CilReport *report, const IrLocati
         user++;
     report->has_errors = true;
     if (user == 0 || user == frames.count) {
-        ir_report_error(&importer->module, importer->diagnostics, problem.code, location ? location : report->kernel,
-                        "%s", problem.text);
+        ir_report_error(&importer->module, importer->diagnostics, problem.code,
+                        user < frames.count ? location : report->kernel, "%s", problem.text);
         return;
     }
     // One call into a library is one mistake, however much of the library cannot run.

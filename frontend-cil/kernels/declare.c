@@ -112,6 +112,11 @@ static void add_kernel(Search *search, CilKernel kernel, const char *identity) {
     if (*seen) return;
     *seen = kernel.method;
     if (kernel_is_held(search, &kernel)) return;
+    const Site *entry = search->frame && kernel_is_in_library(kernel.method) ? search->frame->entry : NULL;
+    if (entry) {
+        kernel.caller = entry->caller;
+        kernel.call_offset = entry->use->offset;
+    }
     kernel.name = cil_display_method(kernel.method);
     kernel.file_name = kernel_choose_file_name(search->arena, &search->file_names, kernel.name);
     VEC_PUSH(search->arena, search->kernels, kernel);

@@ -12,7 +12,6 @@ typedef struct Dispatch {
 
 typedef struct Walk {
     Search *search;
-    const Frame *frame; // that is being walked
     Map entered, reached_types, dispatched;
     VEC(Frame *) pending;
     VEC(Dispatch) dispatches;
@@ -42,7 +41,7 @@ static void enter_method(Walk *walk, const Site *site, CilMethod *method, const 
     if (!is_first_call(walk, &walk->entered, method, arguments, outer)) return;
     if (site && !kernel_allow_expansion(search, site)) return;
     Frame frame = {.family = kernel_find_family(search, method), .arguments = arguments, .outer = outer};
-    frame.entry = site && kernel_is_in_library(site->caller) ? walk->frame->entry : site;
+    frame.entry = site && kernel_is_in_library(site->caller) ? walk->search->frame->entry : site;
     VEC_PUSH(search->arena, walk->pending, arena_copy(search->arena, &frame, sizeof frame));
 }
 
@@ -144,7 +143,7 @@ static void launch_named_kernel(Search *search, CilMethod *launcher, const Deleg
 
 // A device can say which of the host's objects pass a filter, but it cannot hand back other references.
 static void check_storable(Walk *walk, CilType *query, const Delegate *reader) {
-    const Site *entry = walk->frame->entry;
+    const Site *entry = walk->search->frame->entry;
     CilType *element = query->arguments.items[0];
     if (!entry || !reader->maps || !cil_value_layout(element)->has_references) return;
     diagnostics_add_error(walk->search->diagnostics, DIAGNOSTIC_STORES_REFERENCE,
@@ -180,7 +179,7 @@ static bool play_role(Walk *walk, const Site *site, const Delegate *arguments) {
     uint32_t count = callee->parameters.count;
     if (role == ROLE_STORES) check_storable(walk, callee->owner, &arguments[count]);
     if (role == ROLE_LAUNCHES) {
-        Delegate kernel = kernel_apply_to_query(walk->search, walk->frame, site, arguments);
+        Delegate kernel = kernel_apply_to_query(walk->search, walk->search->frame, site, arguments);
         if (kernel.state == DELEGATE_KNOWN) kernel_add_launched(walk->search, &kernel);
     }
     for (uint32_t i = 0; role == ROLE_NUMBERS && i <= count; i++) {
@@ -234,7 +233,7 @@ static void follow_call(Walk *walk, Frame *frame, const Site *site) {
 static void walk_frames(Walk *walk) {
     while (walk->pending.count && !walk->search->exhausted) {
         Frame *frame = VEC_POP(walk->pending);
-        walk->frame = frame;
+        walk->search->frame = frame;
         store_escaped_queries(walk, frame);
         VEC_EACH (site, frame->family->sites) {
             if (walk->search->exhausted) break;

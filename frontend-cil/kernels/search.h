@@ -68,6 +68,7 @@ typedef struct Search {
     Diagnostics *diagnostics;
     KernelIndex index;
     Map summaries, families;
+    const Frame *frame; // that is being walked
     uint32_t expansions, step_depth;
     bool exhausted; // a limit was passed, and the search is over
     CilKernelList kernels;

@@ -8,22 +8,27 @@ internal static class Addition
 {
     /// <summary>The compiler calls the operator itself; the CLR finds it by reflection.</summary>
     public static T Add<T>(T left, T right) =>
-        typeof(T) == typeof(double) ? (T)(object)((double)(object)left! + (double)(object)right!)
-        : typeof(T) == typeof(float) ? (T)(object)((float)(object)left! + (float)(object)right!)
-        : (Operator<T>.Add ??= Find<T>("op_CheckedAddition") ?? Find<T>("op_Addition") ?? throw Missing<T>())(left, right);
+        typeof(T) == typeof(double)
+            ? (T)(object)((double)(object)left! + (double)(object)right!)
+            : (Operator<T>.Add ??= Find<T>())(left, right);
+
+    private static Func<T, T, T> Find<T>() =>
+        Find<T>("op_CheckedAddition") ?? Find<T>("op_Addition") ?? throw Missing<T>();
 
     private static InvalidOperationException Missing<T>() =>
         new($"{typeof(T)} cannot be summed, since it has no operator + that takes and gives it.");
 
     // The name may have an interface's in front.
-    [UnconditionalSuppressMessage("Trimming", "IL2090", Justification = "The module keeps the methods that it inlined.")]
+    [UnconditionalSuppressMessage("Trimming", "IL2090", Justification = "A type that lacks it is reported.")]
     private static Func<T, T, T>? Find<T>(string name) =>
         typeof(T)
             .GetMethods(BindingFlags.Static | BindingFlags.Public | BindingFlags.NonPublic)
             .FirstOrDefault(method =>
                 method.Name[(method.Name.LastIndexOf('.') + 1)..] == name
                 && method.ReturnType == typeof(T)
-                && method.GetParameters().Select(parameter => parameter.ParameterType).SequenceEqual([typeof(T), typeof(T)]))
+                && method.GetParameters()
+                    .Select(parameter => parameter.ParameterType)
+                    .SequenceEqual([typeof(T), typeof(T)]))
             ?.CreateDelegate<Func<T, T, T>>();
 
     private static class Operator<T>

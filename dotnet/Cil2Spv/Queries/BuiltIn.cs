@@ -12,7 +12,6 @@ internal static class BuiltIn
         NameEnds<long>();
         NameEnds<float>();
         NameEnds<double>();
-        _ = Array.Empty<float>().AsGpu().Sum();
         _ = Array.Empty<int>().AsGpu().Average();
         _ = Array.Empty<long>().AsGpu().Average();
         _ = Array.Empty<float>().AsGpu().Average();

@@ -16,7 +16,8 @@ internal static class Captures
         Stack<object?> pending = new([reader.Target]);
         while (pending.TryPop(out object? holder))
         {
-            foreach (FieldInfo field in holder is not null && seen.Add(holder) ? holder.GetType().GetFields(InstanceFields) : [])
+            bool isNew = holder is not null && seen.Add(holder);
+            foreach (FieldInfo field in isNew ? holder!.GetType().GetFields(InstanceFields) : [])
             {
                 object? value = field.FieldType.IsValueType ? null : field.GetValue(holder);
                 if (value is Random && value != Random.Shared)

@@ -53,7 +53,7 @@ internal readonly struct Chain
         }
 
         Stack<int> ends = [];
-        for (int end = last; end > 0; end = steps[end].StoredLength is > 0 and int length ? end - length : EarliestCut(end))
+        for (int end = last; end > 0; end = CutBefore(end))
         {
             ends.Push(end);
         }
@@ -96,6 +96,9 @@ internal readonly struct Chain
 
         return StoreUpTo(Last);
     }
+
+    // Without a module, the launch of the longest pass says what is missing.
+    private int CutBefore(int end) => steps[end].StoredLength is > 0 and int length ? end - length : EarliestCut(end);
 
     // A step that numbers its elements cannot share a pass with a filter before it.
     private int EarliestCut(int end)

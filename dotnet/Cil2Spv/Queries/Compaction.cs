@@ -1,5 +1,6 @@
 using System.Numerics;
 using System.Runtime.CompilerServices;
+using Cil2Spv.Algorithms;
 using Cil2Spv.CompilerServices;
 
 namespace Cil2Spv.Queries;
@@ -30,7 +31,7 @@ internal sealed class Compaction : IDisposable
 
     /// <summary>Room for a byte at each position. The last mask is empty, so that its start is the total.</summary>
     public static GpuBuffer<byte> AllocateFlags(GpuDevice device, long count) =>
-        device.AllocateUninitialized<byte>((Tiling.Divide(count, MaskSize) + 1) * MaskSize);
+        device.AllocateUninitialized<byte>((Buffers.CountParts(count, MaskSize) + 1) * MaskSize);
 
     public Scratch<T> Gather<T>(Scratch<T> values)
     {
@@ -50,12 +51,13 @@ internal sealed class Compaction : IDisposable
     public void Dispose() => tables.Dispose();
 
     private static GpuBuffer<TUnit> View<TUnit>(BufferView buffer)
-        where TUnit : unmanaged => new(buffer.Storage, 0, buffer.Storage.Size / Unsafe.SizeOf<TUnit>(), ownsStorage: false);
+        where TUnit : unmanaged =>
+            new(buffer.Storage, 0, buffer.Storage.Size / Unsafe.SizeOf<TUnit>(), ownsStorage: false);
 
     private long CountKept()
     {
         GpuBuffer<long> masks = Masks, starts = Starts;
-        GpuBuffer<ulong> eights = View<ulong>(flags);
+        GpuBuffer<ulong> eights = flags.As<ulong>();
         long positions = count;
         flags.Device.For(0, maskCount, [GpuKernel(Unchecked = true)] (long index) =>
         {

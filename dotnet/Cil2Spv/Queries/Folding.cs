@@ -1,3 +1,5 @@
+using Cil2Spv.Algorithms;
+
 namespace Cil2Spv.Queries;
 
 /// <summary>
@@ -6,7 +8,7 @@ namespace Cil2Spv.Queries;
 /// </summary>
 internal sealed class Folding<T>
 {
-    private const int RunLength = 32;
+    private const int RunLength = 32, MostLevels = 13;
 
     private long count;
     private Part start;
@@ -15,8 +17,8 @@ internal sealed class Folding<T>
     public static T Run(GpuQuery<T> query, T seed, [GpuKernel] Func<T, T, T> function)
     {
         var folding = new Folding<T>();
-        Pass pass = query.Open(read => position => folding.Fold(position, read, function));
-        using Pass first = pass;
+        using Pass first = query.Open(read => run => folding.Fold(run, read, function));
+        Pass pass = first;
         if (!pass.Device.IsVulkan)
         {
             return pass.RunOnCpu<T, Folder>(pass.Count, () => new Folder(function))
@@ -25,28 +27,28 @@ internal sealed class Folding<T>
 
         // The levels share one buffer, so that the wait for the last brings the exception of any. It is zeroed, since
         // a work item that throws leaves its part unwritten.
-        long used = 0, room = pass.Count / (RunLength - 1) + sizeof(long) * 8;
+        long used = 0, room = pass.Count / (RunLength - 1) + MostLevels;
         using Scratch<Part>? levels = pass.Count > RunLength ? new(pass.Device, room, BufferKind.Zeroed) : null;
         while (pass.Count > RunLength)
         {
-            Scratch<Part> parts = levels!.Slice(used, Tiling.Divide(pass.Count, RunLength));
+            Scratch<Part> parts = levels!.Slice(used, Buffers.CountParts(pass.Count, RunLength));
             used += parts.Count;
             folding.Launch(pass, default, parts);
             pass = GpuQuery<Part>.Over(pass.Device, parts)
                 .Where(static part => part.Exists)
                 .Select(static part => part.Value)
-                .Open(read => position => folding.Fold(position, read, function));
+                .Open(read => run => folding.Fold(run, read, function));
         }
 
-        Part[] whole = [new Part(true, seed)];
-        folding.Launch(pass, whole[0], whole);
-        return whole[0].Value;
+        using var whole = new Scratch<Part>(pass.Device, 1, BufferKind.Shared);
+        folding.Launch(pass, new Part(true, seed), whole);
+        return pass.Count == 0 ? seed : whole.AsSpan()[0].Value;
     }
 
     private void Launch(Pass pass, Part first, object parts)
     {
         (count, start, results) = (pass.Count, first, parts);
-        pass.Launch(Tiling.Divide(count, RunLength));
+        pass.Launch(Buffers.CountParts(count, RunLength));
     }
 
     private void Fold(long run, Reader<T> read, Func<T, T, T> function)

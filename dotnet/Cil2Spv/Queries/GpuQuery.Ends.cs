@@ -1,4 +1,3 @@
-using System.Diagnostics.CodeAnalysis;
 using Cil2Spv.Queries;
 
 namespace Cil2Spv;
@@ -81,7 +80,7 @@ public sealed partial class GpuQuery<T>
     {
         ArgumentOutOfRangeException.ThrowIfNegative(keyCount);
         ArgumentNullException.ThrowIfNull(key);
-        return Histogram.Run(Select(element => CheckKey(key(element), keyCount)), keyCount);
+        return Histogram.Run(Select(key), keyCount);
     }
 
     /// <summary>The sum of the values that have each key. The default of their type is taken for zero.</summary>
@@ -97,7 +96,7 @@ public sealed partial class GpuQuery<T>
         ArgumentNullException.ThrowIfNull(key);
         ArgumentNullException.ThrowIfNull(value);
         return KeyedSums<TValue>.Run(
-            Select(element => new Keyed<TValue>(CheckKey(key(element), keyCount), value(element))),
+            Select(element => new Keyed<TValue>(Keys.Check(key(element), keyCount), value(element))),
             keyCount);
     }
 
@@ -108,8 +107,4 @@ public sealed partial class GpuQuery<T>
         storing.Pass = Open(storing.Kernel);
         return storing;
     }
-
-    [SuppressMessage("Usage", "CA2201", Justification = "A key is an index into the result.")]
-    private static int CheckKey(int key, int keyCount) =>
-        (uint)key < (uint)keyCount ? key : throw new IndexOutOfRangeException("A key is outside the range of keys.");
 }

@@ -43,8 +43,12 @@ public static partial class GpuQuery
         return GpuQuery<T>.Over(device ?? source.Device, source);
     }
 
-    /// <summary>A query over <paramref name="count"/> integers from <paramref name="start"/> on, which take no memory.</summary>
-    /// <exception cref="ArgumentOutOfRangeException">The count is negative, or the last integer does not fit.</exception>
+    /// <summary>
+    /// A query over <paramref name="count"/> integers from <paramref name="start"/> on, which take no memory.
+    /// </summary>
+    /// <exception cref="ArgumentOutOfRangeException">
+    /// The count is negative, or the last integer does not fit.
+    /// </exception>
     [Fusion]
     public static GpuQuery<int> Range(this GpuDevice device, int start, int count)
     {

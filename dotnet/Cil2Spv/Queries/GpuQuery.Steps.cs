@@ -63,15 +63,21 @@ public sealed partial class GpuQuery<T>
     }
 
     /// <inheritdoc cref="Zip{TSecond, TResult}(GpuQuery{TSecond}, Func{T, TSecond, TResult})"/>
-    public GpuQuery<TResult> Zip<TSecond, TResult>(TSecond[] second, [GpuKernel] Func<T, TSecond, TResult> resultSelector) =>
+    public GpuQuery<TResult> Zip<TSecond, TResult>(
+        TSecond[] second,
+        [GpuKernel] Func<T, TSecond, TResult> resultSelector) =>
         Zip(second.AsGpu(step.Device), resultSelector);
 
     /// <inheritdoc cref="Zip{TSecond, TResult}(GpuQuery{TSecond}, Func{T, TSecond, TResult})"/>
-    public GpuQuery<TResult> Zip<TSecond, TResult>(List<TSecond> second, [GpuKernel] Func<T, TSecond, TResult> resultSelector) =>
+    public GpuQuery<TResult> Zip<TSecond, TResult>(
+        List<TSecond> second,
+        [GpuKernel] Func<T, TSecond, TResult> resultSelector) =>
         Zip(second.AsGpu(step.Device), resultSelector);
 
     /// <inheritdoc cref="Zip{TSecond, TResult}(GpuQuery{TSecond}, Func{T, TSecond, TResult})"/>
-    public GpuQuery<TResult> Zip<TSecond, TResult>(GpuBuffer<TSecond> second, [GpuKernel] Func<T, TSecond, TResult> resultSelector)
+    public GpuQuery<TResult> Zip<TSecond, TResult>(
+        GpuBuffer<TSecond> second,
+        [GpuKernel] Func<T, TSecond, TResult> resultSelector)
         where TSecond : unmanaged => Zip(second.AsGpu(step.Device), resultSelector);
 
     /// <summary>Pairs the elements that have the same index in two queries, until the shorter one ends.</summary>
@@ -140,6 +146,16 @@ public sealed partial class GpuQuery<T>
         GpuQuery<TSecond> second) =>
         Then<TResult>(FusionRole.Numbers, (read, seconds) => compose((Reader<T>)read, seconds!), second.step);
 
-    private GpuQuery<TResult> Then<TResult>(FusionRole role, Func<Delegate, object?, Delegate> compose, Step? second = null) =>
-        new(new Step<TResult> { Device = step.Device, Previous = step, Role = role, Compose = compose, Second = second });
+    private GpuQuery<TResult> Then<TResult>(
+        FusionRole role,
+        Func<Delegate, object?, Delegate> compose,
+        Step? second = null) =>
+        new(new Step<TResult>
+        {
+            Device = step.Device,
+            Previous = step,
+            Role = role,
+            Compose = compose,
+            Second = second,
+        });
 }

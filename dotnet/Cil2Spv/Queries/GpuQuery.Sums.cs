@@ -12,11 +12,6 @@ public static partial class GpuQuery
     public static T Sum<T>(this GpuQuery<T> source)
         where T : unmanaged => Reduction<T, Total<T>>.Run(NotNull(source)).Value;
 
-    /// <inheritdoc cref="Sum{T}(GpuQuery{T})"/>
-    [Fusion]
-    public static float Sum(this GpuQuery<float> source) =>
-        (float)Reduction<float, SingleSum>.RunInParts(NotNull(source)).Sum(part => (double)part.Sum);
-
     /// <summary>The sum of the elements that are not null.</summary>
     /// <inheritdoc cref="Sum{T}(GpuQuery{T})"/>
     public static T? Sum<T>(this GpuQuery<T?> source)
@@ -80,12 +75,8 @@ public static partial class GpuQuery
         CountAndSum(source) is { Count: > 0 } whole ? whole.Reducer.Value / whole.Count : null;
 
     [Fusion]
-    private static float? Mean(GpuQuery<float> source)
-    {
-        Counted<float, SingleSum>[] parts = Reduction<float, Counted<float, SingleSum>>.RunInParts(NotNull(source));
-        long count = parts.Sum(part => part.Count);
-        return count > 0 ? (float)(parts.Sum(part => (double)part.Reducer.Sum) / count) : null;
-    }
+    private static float? Mean(GpuQuery<float> source) =>
+        CountAndSum(source) is { Count: > 0 } whole ? (float)(whole.Reducer.AsDouble / whole.Count) : null;
 
     private static Counted<T, Total<T>> CountAndSum<T>(GpuQuery<T> source) =>
         Reduction<T, Counted<T, Total<T>>>.Run(NotNull(source));

@@ -15,6 +15,7 @@ internal sealed class Histogram(int keyCount)
     private const int FewestRounds = 8;
 
     private Tiling tiling;
+    private bool isAlone;
     private object counts = null!;
 
     [Fusion]
@@ -22,29 +23,30 @@ internal sealed class Histogram(int keyCount)
     {
         var histogram = new Histogram(keyCount);
         using Pass pass = keys.Open(histogram.Kernel);
-        int[] counts = pass.Device.IsVulkan ? histogram.RunOnDevice(pass) : histogram.RunOnCpu(pass);
-
-        // Counts wrap around, which takes more elements than an array has.
-        return pass.Count > int.MaxValue && counts.Any(count => count < 0) ? throw new OverflowException() : counts;
+        return pass.Device.IsVulkan ? histogram.RunOnDevice(pass) : histogram.RunOnCpu(pass);
     }
 
     private int[] RunOnDevice(Pass pass)
     {
-        using var totals = new Scratch<int>(pass.Device, keyCount, BufferKind.Zeroed);
-        counts = totals;
         tiling = new Tiling(pass.Count, FewestRounds);
+
+        // A group that has all the counts to itself needs no atomics on them, and so can put them in host memory.
+        isAlone = tiling.Groups <= 1 && keyCount <= Slots;
+        using var totals = new Scratch<int>(pass.Device, keyCount, isAlone ? BufferKind.Shared : BufferKind.Zeroed);
+        counts = totals;
         pass.Launch(tiling.WorkItems, waits: keyCount == 0);
-        return totals.ToArray();
+        return isAlone ? totals.AsSpan().ToArray() : totals.ToArray();
     }
 
     private int[] RunOnCpu(Pass pass)
     {
         int[] totals = new int[keyCount];
-        foreach (Tally run in pass.RunOnCpu<int, Tally>(pass.Count / (keyCount + 1L), () => new Tally(new int[keyCount])))
+        long mostRuns = pass.Count / (keyCount + 1L);
+        foreach (Tally run in pass.RunOnCpu<int, Tally>(mostRuns, () => new Tally(new int[keyCount])))
         {
             for (int key = 0; key < keyCount; key++)
             {
-                totals[key] += run.Counts[key];
+                totals[key] = checked(totals[key] + run.Counts[key]);
             }
         }
 
@@ -56,7 +58,8 @@ internal sealed class Histogram(int keyCount)
 
     private void Count(long item, Reader<int> read)
     {
-        var slots = new SharedCounts(ref Tiling.Shared<int>(2 * Slots), counts, keyCount);
+        ref int memory = ref Tiling.Shared<int>(2 * Slots);
+        var slots = new SharedCounts(ref memory, counts, keyCount, mayOverflow: tiling.Count > int.MaxValue);
         int used = Math.Min(keyCount, Slots);
         for (int slot = Tiling.LaneOf(item); slot < used; slot += Tiling.GroupSize)
         {
@@ -64,15 +67,16 @@ internal sealed class Histogram(int keyCount)
         }
 
         Workgroup.Barrier();
-        tiling.Accumulate(item, read, ref slots);
+        tiling.Accumulate(item, read, ref slots, inBatches: true);
         Workgroup.Barrier();
         for (int slot = Tiling.LaneOf(item); slot < used; slot += Tiling.GroupSize)
         {
-            slots.Empty(slot);
+            slots.Empty(slot, isAlone);
         }
     }
 
-    private readonly ref struct SharedCounts(ref int memory, object totals, int keyCount) : IAccumulator<int>
+    private readonly ref struct SharedCounts(ref int memory, object totals, int keyCount, bool mayOverflow)
+        : IAccumulator<int>
     {
         private const int Nobody = -1;
 
@@ -86,18 +90,22 @@ internal sealed class Histogram(int keyCount)
 
         public void Add(int element, long position)
         {
-            int slot = keyCount <= Slots ? element : Claim(element);
-            if (slot != Nobody)
+            int slot = Keys.Check(element, keyCount);
+            if (keyCount <= Slots || TryClaim(element, out slot))
             {
                 Relaxed.Add(ref CountIn(slot), 1);
             }
         }
 
-        public void Empty(int slot)
+        public void Empty(int slot, bool isAlone)
         {
-            if (CountIn(slot) != 0)
+            if (isAlone)
             {
-                Relaxed.Add(ref Sequence.At<int>(totals, KeyIn(slot)), CountIn(slot));
+                Sequence.At<int>(totals, slot) = CountIn(slot);
+            }
+            else if (CountIn(slot) != 0)
+            {
+                AddToTotal(KeyIn(slot), CountIn(slot));
             }
         }
 
@@ -105,10 +113,24 @@ internal sealed class Histogram(int keyCount)
 
         private ref int KeyIn(int slot) => ref Unsafe.Add(ref first, Slots + slot);
 
-        // Counts the key at once if its slot belongs to another.
-        private int Claim(int key)
+        // An atomic whose result is used makes its work item wait.
+        private void AddToTotal(int key, int count)
         {
-            int slot = (int)((uint)key * 0x9E3779B1 / (uint)(0x100000000 / Slots));
+            ref int total = ref Sequence.At<int>(totals, key);
+            if (mayOverflow)
+            {
+                _ = checked(Relaxed.Add(ref total, count) + count);
+            }
+            else
+            {
+                Relaxed.Add(ref total, count);
+            }
+        }
+
+        // Counts the key at once if its slot belongs to another.
+        private bool TryClaim(int key, out int slot)
+        {
+            slot = (int)((uint)key * 0x9E3779B1 / (uint)(0x100000000 / Slots));
             int owner = Relaxed.Load(ref KeyIn(slot));
             if (owner == Nobody)
             {
@@ -117,16 +139,16 @@ internal sealed class Histogram(int keyCount)
 
             if (owner == key || owner == Nobody)
             {
-                return slot;
+                return true;
             }
 
-            Relaxed.Add(ref Sequence.At<int>(totals, key), 1);
-            return Nobody;
+            AddToTotal(key, 1);
+            return false;
         }
     }
 
     private readonly record struct Tally(int[] Counts) : IAccumulator<int>
     {
-        public void Add(int element, long position) => Counts[element]++;
+        public void Add(int element, long position) => _ = checked(Counts[Keys.Check(element, Counts.Length)]++);
     }
 }

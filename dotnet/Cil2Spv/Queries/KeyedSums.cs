@@ -1,28 +1,32 @@
 using System.Numerics;
 using System.Runtime.CompilerServices;
 using Cil2Spv.Algorithms;
+using Cil2Spv.Device;
 
 namespace Cil2Spv.Queries;
 
-/// <summary>A value with its key.</summary>
-internal readonly record struct Keyed<T>(int Key, T Value);
-
 /// <summary>
 /// Sums values by key without atomics, so that any + will do, the order of the additions is fixed, and a frequent key
-/// costs nothing extra. With few keys, each work item sums one key of what its group reads. Many keys are sorted first.
+/// costs nothing extra. With few keys, each work item sums its own keys of what its group reads. Many keys are sorted
+/// first.
 /// </summary>
 internal sealed class KeyedSums<T>(int keyCount)
 {
-    private const int GroupSize = Tiling.GroupSize, FewestRounds = 8, MostPartsForHost = 8 * GroupSize;
+    private const int GroupSize = Tiling.GroupSize, FewKeys = 4 * GroupSize, MaskWords = GroupSize / 32;
+    private const int FewestRounds = 8, MostPartsForHost = 1024;
+
+    private readonly int keyBits = 32 - BitOperations.LeadingZeroCount((uint)Math.Max(keyCount - 1, 0));
 
     private Tiling tiling;
     private long groups;
     private object parts = null!, keys = null!, positions = null!, values = null!;
 
+    private int KeysPerLane => Math.Max((1 << keyBits) / GroupSize, 1);
+
     public static T[] Run(GpuQuery<Keyed<T>> query, int keyCount)
     {
         var sums = new KeyedSums<T>(keyCount);
-        bool areFew = keyCount <= GroupSize;
+        bool areFew = keyCount <= FewKeys;
         using Pass pass = areFew ? query.Open(sums.KernelForFew) : query.Open(sums.KernelForMany);
         Total<T>[] totals =
             !pass.Device.IsVulkan ? sums.RunOnCpu(pass)
@@ -48,22 +52,23 @@ internal sealed class KeyedSums<T>(int keyCount)
 
     private Total<T>[] RunForFew(Pass pass)
     {
-        tiling = new Tiling(pass.Count, FewestRounds);
+        tiling = new Tiling(pass.Count, FewestRounds * KeysPerLane);
         groups = tiling.Groups;
-        if (tiling.WorkItems > MostPartsForHost)
+        long partCount = tiling.WorkItems * KeysPerLane;
+        if (partCount > MostPartsForHost)
         {
-            using var onDevice = new Scratch<Keyed<Total<T>>>(pass.Device, tiling.WorkItems);
+            using var onDevice = new Scratch<Keyed<Total<T>>>(pass.Device, partCount);
             using var sorted = new SortedSums<T>(pass.Device, keyCount);
             parts = onDevice;
             pass.Launch(tiling.WorkItems, waits: true);
             return sorted.SumParts(onDevice);
         }
 
-        var onHost = new Keyed<Total<T>>[tiling.WorkItems];
+        using var onHost = new Scratch<Keyed<Total<T>>>(pass.Device, partCount, BufferKind.Shared);
         parts = onHost;
         pass.Launch(tiling.WorkItems);
         var totals = new Total<T>[keyCount];
-        foreach ((int key, Total<T> total) in onHost)
+        foreach ((int key, Total<T> total) in onHost.AsSpan())
         {
             if (key < keyCount)
             {
@@ -100,35 +105,64 @@ internal sealed class KeyedSums<T>(int keyCount)
             Sequence.At<T>(values, position) = element.Value;
         };
 
-    // The group is split into teams that have a work item for each key, and a team looks at what its own members read.
+    // The group is split into teams that have an owner for each key. In each round, every work item shares one value
+    // and
+    // sets its bit in the mask of that key's owner in its team, who then adds the values of the set bits.
     private void SumFew(long item, Reader<Keyed<T>> read)
     {
-        ref int sharedKeys = ref Tiling.Shared<int>(GroupSize);
+        Span<uint> masks = Workgroup.Shared<uint>(FewKeys * MaskWords);
+        ref uint firstMask = ref masks[0];
         ref T sharedValues = ref Tiling.Shared<T>(GroupSize);
-        int teamBits = 32 - BitOperations.LeadingZeroCount((uint)Math.Max(keyCount - 1, 0));
-        int lane = Tiling.LaneOf(item), team = lane >> teamBits, key = lane - (team << teamBits);
-        Total<T> total = default;
+        int lane = Tiling.LaneOf(item), teamStart = lane >> keyBits << keyBits;
+        int words = Math.Min(((1 << keyBits) + 31) / 32, MaskWords);
+        OwnTotals totals = default;
         long position = tiling.FirstPosition(item);
         for (int round = 0; round < tiling.Rounds; round++, position += GroupSize)
         {
-            Keyed<T> element = default;
-            bool isKept = position < tiling.Count && read(position, out element);
-            Unsafe.Add(ref sharedKeys, lane) = isKept ? element.Key : -1;
-            Unsafe.Add(ref sharedValues, lane) = element.Value;
-            Workgroup.Barrier();
-            for (int member = team << teamBits; member < (team + 1) << teamBits; member++)
+            if (position < tiling.Count && read(position, out Keyed<T> element))
             {
-                if (Unsafe.Add(ref sharedKeys, member) == key)
+                int member = lane - teamStart;
+                Unsafe.Add(ref sharedValues, lane) = element.Value;
+                Relaxed.Or(
+                    ref Unsafe.Add(ref firstMask, (member >> 5) * FewKeys + teamStart + element.Key),
+                    1u << member);
+            }
+
+            Workgroup.Barrier();
+            for (int owned = 0; owned < KeysPerLane; owned++)
+            {
+                Total<T> total = Unsafe.Add(ref totals[0], owned);
+                for (int word = 0; word < words; word++)
                 {
-                    total.Add(Unsafe.Add(ref sharedValues, member), position);
+                    ref uint mask = ref Unsafe.Add(ref firstMask, word * FewKeys + owned * GroupSize + lane);
+                    for (uint left = mask; left != 0; left &= left - 1)
+                    {
+                        int giver = teamStart + 32 * word + BitOperations.TrailingZeroCount(left);
+                        total.Add(Unsafe.Add(ref sharedValues, giver), position);
+                    }
+
+                    mask = 0;
                 }
+
+                Unsafe.Add(ref totals[0], owned) = total;
             }
 
             Workgroup.Barrier();
         }
 
-        long place = (key * groups + Tiling.GroupOf(item)) * (GroupSize >> teamBits) + team;
-        Sequence.At<Keyed<Total<T>>>(parts, place) = new(key, total);
+        int teams = Math.Max(GroupSize >> keyBits, 1);
+        for (int owned = 0; owned < KeysPerLane; owned++)
+        {
+            int key = owned * GroupSize + lane - teamStart;
+            long place = (key * groups + Tiling.GroupOf(item)) * teams + (lane >> keyBits);
+            Sequence.At<Keyed<Total<T>>>(parts, place) = new(key, Unsafe.Add(ref totals[0], owned));
+        }
+    }
+
+    [InlineArray(FewKeys / GroupSize)]
+    private struct OwnTotals
+    {
+        private Total<T> total;
     }
 
     private readonly record struct Ledger(Total<T>[] Totals) : IAccumulator<Keyed<T>>

@@ -1,3 +1,4 @@
+using Cil2Spv.Algorithms;
 using Cil2Spv.CompilerServices;
 using Cil2Spv.HostData;
 using Cil2Spv.Launching;
@@ -26,7 +27,8 @@ internal sealed class Pass(GpuDevice device, Sequence input, Delegate reader) : 
     /// <summary>Whether the elements may be others than those of <see cref="Input"/>.</summary>
     public bool Maps { get; private set; }
 
-    public static bool HasModule(Action<long> kernel) => BoundLaunch.HasModule(new Launch(Grid.Between(0L, 1L), kernel));
+    public static bool HasModule(Action<long> kernel) =>
+        BoundLaunch.HasModule(new Launch(Grid.Between(0L, 1L), kernel));
 
     public void Append(Step step, Sequence? second)
     {
@@ -55,8 +57,8 @@ internal sealed class Pass(GpuDevice device, Sequence input, Delegate reader) : 
     {
         const int EnoughRuns = 256;
         var read = (Reader<T>)Reader;
-        long length = Tiling.Divide(Count, Captures.HaveOwnRandom(read) ? 1 : Math.Clamp(mostRuns, 1, EnoughRuns));
-        var runs = new TAccumulator[Count == 0 ? 0 : Tiling.Divide(Count, length)];
+        long length = Buffers.CountParts(Count, Captures.HaveOwnRandom(read) ? 1 : Math.Clamp(mostRuns, 1, EnoughRuns));
+        var runs = new TAccumulator[Count == 0 ? 0 : Buffers.CountParts(Count, length)];
         Kernel = run =>
         {
             TAccumulator accumulator = create();

@@ -12,22 +12,13 @@ internal struct Counter<T> : IReducer<T, Counter<T>>
     public void Merge(Counter<T> other) => Count += other.Count;
 }
 
-/// <summary>Adds floats. The host adds the groups' sums as doubles, which devices need not have.</summary>
-internal struct SingleSum : IReducer<float, SingleSum>
-{
-    public float Sum;
-
-    public void Add(float element, long position) => Sum += element;
-
-    public void Merge(SingleSum other) => Sum += other.Sum;
-}
-
 /// <summary>A sum that is exact for the primitive integers, whatever its parts overflow on the way.</summary>
 internal struct Total<T> : IReducer<T, Total<T>>
 {
     private T value;
 
-    // For integers of 64 bits, the 64 above them; for smaller ones, the whole sum.
+    // For integers of 64 bits, the 64 above them; for smaller ones, the whole sum. For floats, the bits of a double
+    // with what the CLR has added: its runs are long, and devices need not have doubles.
     private long high;
 
     /// <exception cref="OverflowException">The sum of integers does not fit.</exception>
@@ -37,7 +28,7 @@ internal struct Total<T> : IReducer<T, Total<T>>
         {
             if (!IsInteger)
             {
-                return value;
+                return IsSingle ? Unsafe.BitCast<float, T>((float)AsDouble) : value;
             }
 
             long low = IsWide ? Widen(value) : high;
@@ -48,6 +39,11 @@ internal struct Total<T> : IReducer<T, Total<T>>
 
     /// <summary>The sum of integers that have fewer than 64 bits.</summary>
     public readonly long Widened => high;
+
+    /// <summary>The sum of floats.</summary>
+    public readonly double AsDouble => Unsafe.BitCast<T, float>(value) + BitConverter.Int64BitsToDouble(high);
+
+    private static bool IsSingle => typeof(T) == typeof(float);
 
     private static bool IsSigned =>
         typeof(T) == typeof(int) || typeof(T) == typeof(long) || typeof(T) == typeof(short)
@@ -68,6 +64,12 @@ internal struct Total<T> : IReducer<T, Total<T>>
 
     public void Merge(Total<T> other)
     {
+        if (IsSingle && !Gpu.IsOnDevice)
+        {
+            high = BitConverter.DoubleToInt64Bits(BitConverter.Int64BitsToDouble(high) + other.AsDouble);
+            return;
+        }
+
         if (!IsInteger)
         {
             value = Addition.Add(value, other.value);
@@ -162,5 +164,7 @@ internal struct Extreme<T, TEnd> : IReducer<T, Extreme<T, TEnd>>
     }
 
     private static bool Beats(T element, T rival) =>
-        TEnd.IsGreatest ? Comparer<T>.Default.Compare(element, rival) > 0 : Comparer<T>.Default.Compare(element, rival) < 0;
+        TEnd.IsGreatest
+            ? Comparer<T>.Default.Compare(element, rival) > 0
+            : Comparer<T>.Default.Compare(element, rival) < 0;
 }

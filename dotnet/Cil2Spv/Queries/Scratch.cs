@@ -17,6 +17,9 @@ internal sealed class Scratch<T> : BufferView<T>, IDisposable
 
     public Scratch<T> Slice(long start, long count) => new(Storage, ByteOffset + start * Unsafe.SizeOf<T>(), count);
 
+    /// <summary>The elements of a buffer of kind <see cref="BufferKind.Shared"/>.</summary>
+    public Span<T> AsSpan() => MemoryMarshal.CreateSpan(ref Sequence.At<T>(this, 0), checked((int)Count));
+
     public unsafe T[] ToArray()
     {
         T[] elements = NewArray(Count);

@@ -14,7 +14,8 @@ internal sealed class Search
     public static bool FindsElement<T>(GpuQuery<T> query)
     {
         var search = new Search();
-        GpuQuery<long> outcomes = query.Map<long>(read => (long position, out long outcome) => search.Try(read, position, out outcome));
+        GpuQuery<long> outcomes =
+            query.Map<long>(read => (long position, out long outcome) => search.Try(read, position, out outcome));
         while (Reduction<long, Extreme<long, Least>>.Run(outcomes) is { Exists: true } first)
         {
             if (first.Value % 2 == 0)

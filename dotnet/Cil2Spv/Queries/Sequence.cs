@@ -22,5 +22,6 @@ internal readonly record struct Sequence(object Items, long Count, bool IsTempor
     }
 
     private static unsafe ref T First<T>(object items) =>
-        ref Unsafe.As<byte, T>(ref items is BufferView buffer ? ref *buffer.HostAddress : ref ClrLayout.FirstElementOf(items));
+        ref Unsafe.As<byte, T>(
+            ref items is BufferView buffer ? ref *buffer.HostAddress : ref ClrLayout.FirstElementOf(items));
 }

@@ -1,3 +1,5 @@
+using Cil2Spv.Algorithms;
+
 namespace Cil2Spv.Queries;
 
 /// <summary>
@@ -13,7 +15,7 @@ internal sealed class SortedSums<T>(GpuDevice device, int keyCount) : IDisposabl
     /// <summary>Keys from the key count on are left out.</summary>
     public Total<T>[] SumParts(Scratch<Keyed<Total<T>>> parts)
     {
-        using var rest = new Scratch<Keyed<Total<T>>>(device, Tiling.Divide(parts.Count, RunLength));
+        using var rest = new Scratch<Keyed<Total<T>>>(device, Buffers.CountParts(parts.Count, RunLength));
         SumLevel(parts.Count, rest, position => Sequence.At<Keyed<Total<T>>>(parts, position));
         return rest.Count > 1 ? SumParts(rest) : totals.ToArray();
     }
@@ -21,7 +23,7 @@ internal sealed class SortedSums<T>(GpuDevice device, int keyCount) : IDisposabl
     /// <summary>The value of each key lies at its position in <paramref name="values"/>.</summary>
     public Total<T>[] SumValues(GpuBuffer<uint> keys, GpuBuffer<uint> positions, Scratch<T> values)
     {
-        using var rest = new Scratch<Keyed<Total<T>>>(device, Tiling.Divide(keys.Count, RunLength));
+        using var rest = new Scratch<Keyed<Total<T>>>(device, Buffers.CountParts(keys.Count, RunLength));
         SumLevel(keys.Count, rest, position => new(
             Sequence.At<int>(keys, position),
             Total<T>.Of(Sequence.At<T>(values, Sequence.At<int>(positions, position)))));
@@ -31,7 +33,7 @@ internal sealed class SortedSums<T>(GpuDevice device, int keyCount) : IDisposabl
     public void Dispose() => totals.Dispose();
 
     private void SumLevel(long count, object rest, [GpuKernel] Func<long, Keyed<Total<T>>> read) =>
-        device.For(0, Tiling.Divide(count, RunLength), run =>
+        device.For(0, Buffers.CountParts(count, RunLength), run =>
         {
             long first = run * RunLength;
             int key = int.MaxValue;

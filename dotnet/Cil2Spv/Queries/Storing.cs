@@ -98,7 +98,8 @@ internal sealed class Storing<T> : IDisposable
     {
         if (deviceValues is null)
         {
-            return Holding(writesFlags || HasReferences ? Gather(HasReferences ? Pass.Input.Items : values) : (T[])values);
+            return Holding(
+                writesFlags || HasReferences ? Gather(HasReferences ? Pass.Input.Items : values) : (T[])values);
         }
 
         Scratch<T> elements = deviceValues;

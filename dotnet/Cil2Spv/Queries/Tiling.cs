@@ -1,4 +1,5 @@
 using System.Runtime.CompilerServices;
+using Cil2Spv.Algorithms;
 
 namespace Cil2Spv.Queries;
 
@@ -20,10 +21,12 @@ internal readonly struct Tiling
     // More groups leave more to combine; more rounds leave more to do in one invocation, which drivers limit.
     private const int EnoughGroups = 2048, MostRounds = 256;
 
+    private const int BatchSize = 16;
+
     public Tiling(long count, int fewestRounds = 1)
     {
         Count = count;
-        Rounds = (int)Math.Clamp(Divide(count, EnoughGroups * GroupSize), fewestRounds, MostRounds);
+        Rounds = (int)Math.Clamp(Buffers.CountParts(count, EnoughGroups * GroupSize), fewestRounds, MostRounds);
     }
 
     public long Count { get; }
@@ -31,11 +34,9 @@ internal readonly struct Tiling
     /// <summary>How many positions a work item reads. They lie a group's size apart.</summary>
     public int Rounds { get; }
 
-    public long Groups => Divide(Count, Rounds * GroupSize);
+    public long Groups => Buffers.CountParts(Count, Rounds * GroupSize);
 
     public long WorkItems => Groups * GroupSize;
-
-    public static long Divide(long count, long size) => (count + size - 1) / size;
 
     public static int LaneOf(long item) => (int)item & (GroupSize - 1);
 
@@ -43,21 +44,55 @@ internal readonly struct Tiling
 
     /// <summary>The first of some elements in memory that the group shares, which hold anything.</summary>
     public static ref T Shared<T>(int constantLength) =>
-        ref Unsafe.As<long, T>(ref Workgroup.SharedUninitialized<long>((constantLength * Unsafe.SizeOf<T>() + 7) / 8)[0]);
+        ref Unsafe.As<long, T>(
+            ref Workgroup.SharedUninitialized<long>((constantLength * Unsafe.SizeOf<T>() + 7) / 8)[0]);
 
     public long FirstPosition(long item) => GroupOf(item) * (Rounds * GroupSize) + LaneOf(item);
 
-    public void Accumulate<T, TAccumulator>(long item, Reader<T> read, ref TAccumulator accumulator)
+    /// <summary>
+    /// Gives a work item's elements to an accumulator. Drivers start a loop's loads early themselves, but not past an
+    /// atomic or a check; for accumulators that have those, <paramref name="inBatches"/> reads several elements first.
+    /// </summary>
+    public void Accumulate<T, TAccumulator>(
+        long item,
+        Reader<T> read,
+        ref TAccumulator accumulator,
+        bool inBatches = false)
         where TAccumulator : struct, IAccumulator<T>, allows ref struct
     {
         long first = FirstPosition(item);
         int length = (int)Math.Min(Count - first, Rounds * GroupSize);
-        for (int offset = 0; offset < length; offset += GroupSize)
+        int offset = 0;
+        for (; inBatches && offset + (BatchSize - 1) * GroupSize < length; offset += BatchSize * GroupSize)
+        {
+            Batch<T> elements = default;
+            Batch<bool> isKept = default;
+            for (int index = 0; index < BatchSize; index++)
+            {
+                isKept[index] = read(first + offset + index * GroupSize, out elements[index]);
+            }
+
+            for (int index = 0; index < BatchSize; index++)
+            {
+                if (isKept[index])
+                {
+                    accumulator.Add(elements[index], first + offset + index * GroupSize);
+                }
+            }
+        }
+
+        for (; offset < length; offset += GroupSize)
         {
             if (read(first + offset, out T element))
             {
                 accumulator.Add(element, first + offset);
             }
         }
+    }
+
+    [InlineArray(BatchSize)]
+    private struct Batch<T>
+    {
+        private T element;
     }
 }

@@ -47,8 +47,12 @@ public class EndTests
         float[][] cases = [[float.NaN], [float.NaN, 1, float.NaN], [-0f, 0f], [0f, -0f]];
         foreach (float[] values in cases)
         {
-            Assert.Equal(BitConverter.SingleToInt32Bits(values.Min()), BitConverter.SingleToInt32Bits(values.AsGpu(device).Min()));
-            Assert.Equal(BitConverter.SingleToInt32Bits(values.Max()), BitConverter.SingleToInt32Bits(values.AsGpu(device).Max()));
+            Assert.Equal(
+                BitConverter.SingleToInt32Bits(values.Min()),
+                BitConverter.SingleToInt32Bits(values.AsGpu(device).Min()));
+            Assert.Equal(
+                BitConverter.SingleToInt32Bits(values.Max()),
+                BitConverter.SingleToInt32Bits(values.AsGpu(device).Max()));
         }
 
         Assert.Equal(4, new int?[] { null, 7, 4 }.AsGpu(device).Min());
@@ -85,7 +89,9 @@ public class EndTests
     [Theory, MemberData(nameof(Devices))]
     public void CountByAndSumByTakeFewManyAndSkewedKeys(string name)
     {
-        foreach ((int size, int keyCount) in ((int, int)[])[(0, 0), (0, 300), (1, 300), (500, 1), (20_000, 3), (20_000, 128), (20_000, 129), (20_000, 5000)])
+        (int, int)[] few = [(0, 0), (1, 300), (500, 1), (20_000, 3), (9000, 64), (20_000, 129), (100, 512)];
+        (int, int)[] many = [(0, 600), (1, 600), (9000, 513), (20_000, 5000)];
+        foreach ((int size, int keyCount) in few.Concat(many))
         {
             // Every other element has the last key.
             int[] values = [.. Noise(size).Select((v, i) => i % 2 == 0 ? keyCount - 1 : Math.Abs(v * 7 + i))];
@@ -93,7 +99,9 @@ public class EndTests
             GpuQuery<int> query = values.AsGpu(Named(name)).Where(v => v % 11 != 5);
             IEnumerable<IEnumerable<int>> byKey = Enumerable.Range(0, keyCount).Select(key => groups[key]);
             Assert.Equal(byKey.Select(group => group.Count()), query.CountBy(keyCount, v => v % keyCount));
-            Assert.Equal(byKey.Select(group => group.Sum(v => v * 0.01m)), query.SumBy(keyCount, v => v % keyCount, v => v * 0.01m));
+            Assert.Equal(
+                byKey.Select(group => group.Sum(v => v * 0.01m)),
+                query.SumBy(keyCount, v => v % keyCount, v => v * 0.01m));
             Assert.Equal(
                 byKey.Select(group => TimeSpan.FromTicks(group.Sum())),
                 query.SumBy(keyCount, v => v % keyCount, v => TimeSpan.FromTicks(v)));
@@ -108,6 +116,6 @@ public class EndTests
         int[] values = Noise(30_000);
         float[] Sums(int keyCount) => values.AsGpu(FirstGpu).SumBy(keyCount, v => v & 3, v => v / 7f);
         Assert.Equal(Sums(4), Sums(4));
-        Assert.Equal(Sums(400), Sums(400));
+        Assert.Equal(Sums(600), Sums(600));
     }
 }

@@ -16,7 +16,14 @@ public class FusionTests
         GpuQuery<int> even = from v in FirstGpu.Range(0, 1000) where v % 2 == 0 select v;
         GpuQuery<long> squares = even.Select(v => (long)v * v);
         Assert.Equal(1, CountLaunches(() => Assert.Equal(166_167_000, squares.Sum())));
-        Assert.Equal(1, CountLaunches(() => Values.AsGpu(FirstGpu).Select(v => v + 1).Zip(Values, (a, b) => a * b).Select((v, i) => v ^ i).Max()));
+        Assert.Equal(
+            1,
+            CountLaunches(
+                () => Values.AsGpu(FirstGpu)
+                    .Select(v => v + 1)
+                    .Zip(Values, (a, b) => a * b)
+                    .Select((v, i) => v ^ i)
+                    .Max()));
     }
 
     [Fact]
@@ -35,7 +42,9 @@ public class FusionTests
         Assert.Equal(Values.Count(v => v > 0), positives.Count());
         Assert.Equal(Values.Where(v => v > 0 && IsEven(v)).Sum(v => v * 3), Tripled(positives.Where(IsEven)).Sum());
         Assert.Equal(Values.Where(IsEven).Sum(), Values.AsGpu(FirstGpu).Where(IsEven).Sum());
-        Assert.Equal(Values.Select(v => v + 1).Where(IsEven).Sum(), SumOf(Values.AsGpu(FirstGpu).Select(v => v + 1).Where(IsEven)));
+        Assert.Equal(
+            Values.Select(v => v + 1).Where(IsEven).Sum(),
+            SumOf(Values.AsGpu(FirstGpu).Select(v => v + 1).Where(IsEven)));
         Assert.Equal([1000], Yielded().Select(query => query.Count()));
         Func<GpuQuery<int>> make = () => FirstGpu.Range(0, 4).Select(v => -v);
         Func<int> end = FirstGpu.Range(0, 9).Where(v => v > 6).Count;
@@ -75,12 +84,14 @@ public class FusionTests
 
     [Fact]
     public void SelectedObjectsCannotLeaveTheirMethod() =>
-        Assert.Throws<NotSupportedException>(() => CountWhere(Orders(3).AsGpu(FirstGpu).Select(o => o.Customer), c => c.Age > 0));
+        Assert.Throws<NotSupportedException>(
+            () => CountWhere(Orders(3).AsGpu(FirstGpu).Select(o => o.Customer), c => c.Age > 0));
 
     [Fact]
     public void IntermediatesAreFreed()
     {
         using GpuBuffer<int> buffer = FirstGpu.Allocate<int>(70_000);
+        Assert.Equal(0, buffer.AsGpu().Sum()); // leaves the device its spare counter
         long before = AllocatedBytes();
         Assert.Equal(70_000, Tripled(buffer.AsGpu().Where(v => v == 0)).Zip(Tripled(buffer.AsGpu())).Count());
         Assert.Throws<DivideByZeroException>(() => SumOf(Tripled(buffer.AsGpu()).Select(v => 1 / v)));

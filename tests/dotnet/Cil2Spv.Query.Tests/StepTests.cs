@@ -11,7 +11,9 @@ public class StepTests
         {
             GpuQuery<int> source = values.AsGpu(Named(name));
             Assert.Equal(values.Where(v => v % 3 == 0), source.Where(v => v % 3 == 0).ToArray());
-            Assert.Equal(values.Select(v => (byte)v).Where(v => v > 9), await source.Select(v => (byte)v).Where(v => v > 9).ToArrayAsync());
+            Assert.Equal(
+                values.Select(v => (byte)v).Where(v => v > 9),
+                await source.Select(v => (byte)v).Where(v => v > 9).ToArrayAsync());
             using GpuBuffer<decimal> buffer = source.Where(v => v > 900).Select(v => v * 0.5m).ToBuffer();
             Assert.Equal(values.Where(v => v > 900).Select(v => v * 0.5m), buffer.ToArray());
         }
@@ -22,8 +24,18 @@ public class StepTests
     {
         int[] values = Noise(2000);
         Assert.Equal(
-            values.Select((v, i) => v + i).Where(v => v % 2 == 0).Select(v => v + 1).Select((v, i) => (long)v * i).Where(v => v > 9),
-            values.AsGpu(Named(name)).Select((v, i) => v + i).Where(v => v % 2 == 0).Select(v => v + 1).Select((v, i) => (long)v * i).Where(v => v > 9).ToArray());
+            values.Select((v, i) => v + i)
+                .Where(v => v % 2 == 0)
+                .Select(v => v + 1)
+                .Select((v, i) => (long)v * i)
+                .Where(v => v > 9),
+            values.AsGpu(Named(name))
+                .Select((v, i) => v + i)
+                .Where(v => v % 2 == 0)
+                .Select(v => v + 1)
+                .Select((v, i) => (long)v * i)
+                .Where(v => v > 9)
+                .ToArray());
     }
 
     [Theory, MemberData(nameof(Devices))]
@@ -35,8 +47,13 @@ public class StepTests
         Assert.Equal(left.Zip(right), left.AsGpu(device).Zip(buffer).ToArray());
         Assert.Equal(
             left.Where(v => v > 0).Zip(right.Where(v => v < -500).Select(v => v * 0.5), (a, b) => a + b),
-            left.AsGpu(device).Where(v => v > 0).Zip(right.AsGpu(device).Where(v => v < -500).Select(v => v * 0.5), (a, b) => a + b).ToArray());
-        Assert.Equal(left.Select((v, i) => v * (i + 5)).Sum(), left.AsGpu(device).Zip(device.Range(5, 900), (a, b) => a * b).Sum());
+            left.AsGpu(device)
+                .Where(v => v > 0)
+                .Zip(right.AsGpu(device).Where(v => v < -500).Select(v => v * 0.5), (a, b) => a + b)
+                .ToArray());
+        Assert.Equal(
+            left.Select((v, i) => v * (i + 5)).Sum(),
+            left.AsGpu(device).Zip(device.Range(5, 900), (a, b) => a * b).Sum());
     }
 
     [Theory, MemberData(nameof(Devices))]
@@ -63,7 +80,10 @@ public class StepTests
                     where customer.Age > 20
                     select order.Price * customer.Name.Length;
         Assert.Equal(orders.Where(o => o.Customer.Age > 20).Sum(o => o.Price * o.Customer.Name.Length), query.Sum());
-        Assert.Equal(orders.Where(o => o.Price > 0), orders.AsGpu(device).Where(o => o.Price > 0).ToArray(), ReferenceEqualityComparer.Instance);
+        Assert.Equal(
+            orders.Where(o => o.Price > 0),
+            orders.AsGpu(device).Where(o => o.Price > 0).ToArray(),
+            ReferenceEqualityComparer.Instance);
         Assert.Equal(
             orders.Where(o => o.Price > 0).Select((o, i) => o.Customer.Age + i),
             orders.AsGpu(device).Where(o => o.Price > 0).Select((o, i) => o.Customer.Age + i).ToArray());
@@ -82,7 +102,9 @@ public class StepTests
     public void ACapturedRandomKeepsTheCpuOnOneThread()
     {
         Random random = new(5), twin = new(5);
-        Assert.Equal(Enumerable.Range(0, 50_000).Select(_ => twin.Next()), Gpu.Cpu.Range(0, 50_000).Select(_ => random.Next()).ToArray());
+        Assert.Equal(
+            Enumerable.Range(0, 50_000).Select(_ => twin.Next()),
+            Gpu.Cpu.Range(0, 50_000).Select(_ => random.Next()).ToArray());
     }
 
     [Theory, MemberData(nameof(Devices))]
@@ -97,7 +119,7 @@ public class StepTests
         Assert.Throws<DivideByZeroException>(() => buffer.AsGpu().Select(v => 1 / v).Aggregate(0, Math.Max));
         Assert.Throws<DivideByZeroException>(() => buffer.AsGpu().CountBy(2, v => 1 / v & 1));
         Assert.Throws<DivideByZeroException>(() => SumInverses(2));
-        Assert.Throws<DivideByZeroException>(() => SumInverses(500));
+        Assert.Throws<DivideByZeroException>(() => SumInverses(600));
         Assert.Throws<IndexOutOfRangeException>(() => buffer.AsGpu().Sum(v => table[v]));
         await Assert.ThrowsAsync<DivideByZeroException>(() => buffer.AsGpu().Select(v => 1 / v).ToArrayAsync());
         device.Synchronize();
