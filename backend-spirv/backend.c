@@ -2,7 +2,6 @@
 #include "backend-spirv/backend.h"
 
 #include "backend-spirv/emit.h"
-#include "ir/passes.h"
 #include "support/interface.h"
 
 #include <spirv-tools/libspirv.h>
@@ -14,12 +13,25 @@ enum {
     MOST_BLOCKS = 40000,         // the validator's time, like the drivers', grows with the square of their number
 };
 
-static const c2s_variant *describe_variant(const IrLowering *lowering) {
-    c2s_variant *variant = ARENA_NEW(lowering->arena, c2s_variant);
-    variant->entry_point = SPIRV_ENTRY_POINT;
-    spirv_find_local_size(lowering, variant->group_size);
-    memcpy(variant->items_per_group, lowering->group_size, sizeof variant->items_per_group);
-    return variant;
+static void describe_variants(const IrLowering *lowering, c2s_interface *interface) {
+    uint32_t count = lowering->variants.list.count;
+    c2s_variant *variants = ARENA_ARRAY(lowering->arena, c2s_variant, count);
+    IrGuards guards = {0};
+    for (uint32_t index = 0; index < count; index++) {
+        const IrVariant *variant = &lowering->variants.list.items[index];
+        variants[index] = (c2s_variant){.entry_point = spirv_entry_point_name(lowering, index),
+                                        .first_guard = guards.count,
+                                        .guard_count = variant->guards.count};
+        for (uint32_t axis = 0; axis < 3; axis++) {
+            variants[index].group_size[axis] = lowering->group_size[axis];
+            variants[index].items_per_group[axis] = lowering->group_size[axis] * variant->items[axis];
+        }
+        VEC_EACH (guard, variant->guards) VEC_PUSH(lowering->arena, guards, *guard);
+    }
+    interface->variants = variants;
+    interface->variant_count = count;
+    interface->guards = guards.items;
+    interface->guard_count = guards.count;
 }
 
 static const c2s_need *describe_needs(const SpirvWriter *writer) {
@@ -59,8 +71,6 @@ static const c2s_interface *describe_kernel(const SpirvWriter *writer) {
         .argument_count = kernel->arguments.count,
         .expressions = lowering->summary.expressions.items,
         .expression_count = lowering->summary.expressions.count,
-        .variants = describe_variant(lowering),
-        .variant_count = 1,
         .sites = lowering->sites.items,
         .site_count = lowering->sites.count,
         .needs = describe_needs(writer),
@@ -78,6 +88,7 @@ static const c2s_interface *describe_kernel(const SpirvWriter *writer) {
         .block_size = lowering->block_size,
         .push_size = lowering->push_size,
     };
+    describe_variants(lowering, interface);
     return interface;
 }
 
@@ -127,12 +138,11 @@ static bool write_module(SpirvWriter *writer, Diagnostics *diagnostics, SpirvMod
     return !problem;
 }
 
-bool spirv_compile_kernel(IrKernel *kernel, SpirvOptions options, Diagnostics *diagnostics, SpirvModule *module) {
+bool spirv_compile_kernel(IrKernel *kernel, IrVariants variants, SpirvOptions options, Diagnostics *diagnostics,
+                          SpirvModule *module) {
     *module = (SpirvModule){0};
-    ir_simplify(kernel->function);
-    if (options.optimize) ir_optimize(kernel->function);
     IrLowering lowering;
-    if (!ir_lower_kernel(kernel, diagnostics, &lowering)) return false;
+    if (!ir_lower_kernel(kernel, variants, diagnostics, &lowering)) return false;
 
     Arena scratch = {0};
     SpirvWriter writer = {

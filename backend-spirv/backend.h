@@ -1,10 +1,9 @@
 // The back end: from a kernel's IR to a validated SPIR-V module that carries its interface.
 #pragma once
 
-#include "ir/kernel.h"
+#include "ir/variants/variants.h"
 
 typedef struct SpirvOptions {
-    bool optimize;   // false for -O0
     bool debug_info; // names and source lines for GPU debuggers
 } SpirvOptions;
 
@@ -16,5 +15,6 @@ typedef struct SpirvModule {
 
 // Lowers, structurizes, emits and validates. It changes the kernel, and the module lives in the kernel's arena. Returns
 // false after reporting an error.
-bool spirv_compile_kernel(IrKernel *kernel, SpirvOptions options, Diagnostics *diagnostics, SpirvModule *module);
+bool spirv_compile_kernel(IrKernel *kernel, IrVariants variants, SpirvOptions options, Diagnostics *diagnostics,
+                          SpirvModule *module);
 const char *spirv_disassemble(Arena *arena, const SpirvModule *module);

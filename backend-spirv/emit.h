@@ -3,8 +3,8 @@
 
 #include "backend-spirv/writer.h"
 
-#define SPIRV_ENTRY_POINT "main"
-
+// "main" for the general variant.
+const char *spirv_entry_point_name(const IrLowering *lowering, uint32_t variant);
 // The whole module but for its interface.
 SpirvWords spirv_emit_module(SpirvWriter *writer);
 void spirv_emit_function(SpirvWriter *writer, const IrFunction *function, uint32_t id);

@@ -72,15 +72,25 @@ uint32_t spirv_emit_position(SpirvWriter *writer, const IrValue *value) {
 
 // ---- Shared memory
 
+static uint32_t find_shared_variable(SpirvWriter *writer, uint32_t index, uint32_t element) {
+    const IrSharedArray *arrays = writer->lowering->shared_arrays.items;
+    uint32_t length = word(writer, ir_shared_length(&arrays[index]));
+    uint32_t key[] = {SPIRV_DECLARE_TYPE(writer, SpvOpTypeArray, element, length), 0};
+    for (const IrSharedArray *earlier = arrays; earlier < arrays + index; earlier++)
+        key[1] += earlier->unit == arrays[index].unit && ir_shared_length(earlier) == ir_shared_length(&arrays[index]);
+    void **variable = map_insert(writer->arena, &writer->shared_variables, key, sizeof key);
+    if (!*variable) {
+        *variable = (void *)(uintptr_t)spirv_global_variable(writer, SpvStorageClassWorkgroup, key[0]);
+        spirv_name(writer, (uint32_t)(uintptr_t)*variable, "shared");
+    }
+    return (uint32_t)(uintptr_t)*variable;
+}
+
 static uint32_t emit_shared(SpirvWriter *writer, const IrValue *value, const uint32_t *operands) {
     IrSharedAccess access = {.imm = value->imm};
     const IrSharedArray *array = &writer->lowering->shared_arrays.items[access.array];
     uint32_t type = spirv_type(writer, ir_shared_type(array)), *variable = &writer->shared_arrays[access.array];
-    if (!*variable) {
-        uint32_t whole = SPIRV_DECLARE_TYPE(writer, SpvOpTypeArray, type, word(writer, ir_shared_length(array)));
-        *variable = spirv_global_variable(writer, SpvStorageClassWorkgroup, whole);
-        spirv_name(writer, *variable, "shared");
-    }
+    if (!*variable) *variable = find_shared_variable(writer, access.array, type);
     uint32_t pointer_type = spirv_pointer_type(writer, SpvStorageClassWorkgroup, type);
     uint32_t pointer = SPIRV_COMPUTE(writer, SpvOpAccessChain, pointer_type, *variable, operands[0]);
     if (value->op == IR_SHARED_ATOMIC) {

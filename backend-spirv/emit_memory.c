@@ -78,7 +78,23 @@ static uint32_t emit_device_atomic(SpirvWriter *writer, const IrValue *value, co
     return SPIRV_COMPUTE(writer, SpvOpBitcast, spirv_type(writer, value->type), old);
 }
 
+static uint32_t emit_wide(SpirvWriter *writer, const IrValue *value, const uint32_t *operands) {
+    uint32_t word = spirv_type(writer, IR_I32);
+    if (value->op == IR_WORD)
+        return SPIRV_COMPUTE(writer, SpvOpCompositeExtract, word, operands[0], (uint32_t)value->imm);
+    IrDeviceAccess access = {.imm = value->imm};
+    uint32_t type = SPIRV_DECLARE_TYPE(writer, SpvOpTypeVector, word, access.size / 4U);
+    uint32_t pointer_type = spirv_pointer_type(writer, SpvStorageClassPhysicalStorageBuffer, type);
+    uint32_t pointer = SPIRV_COMPUTE(writer, SpvOpConvertUToPtr, pointer_type, operands[0]);
+    if (value->op == IR_WIDE_LOAD)
+        return SPIRV_COMPUTE(writer, SpvOpLoad, type, pointer, SpvMemoryAccessAlignedMask, access.alignment);
+    uint32_t words = spirv_compute(writer, SpvOpCompositeConstruct, type, operands + 1, value->operand_count - 1);
+    SPIRV_PUT(writer, SECTION_CODE, SpvOpStore, pointer, words, SpvMemoryAccessAlignedMask, access.alignment);
+    return 0;
+}
+
 uint32_t spirv_emit_access(SpirvWriter *writer, const IrValue *value, const uint32_t *operands) {
+    if (value->op >= IR_WIDE_LOAD && value->op <= IR_WIDE_STORE) return emit_wide(writer, value, operands);
     if (value->op == IR_LOCAL_LOAD || value->op == IR_LOCAL_STORE) return emit_local(writer, value, operands);
     if (value->op == IR_DEVICE_ATOMIC) return emit_device_atomic(writer, value, operands);
 

@@ -53,7 +53,32 @@ static void declare_capabilities(SpirvWriter *writer) {
     }
 }
 
-static void write_preamble(SpirvWriter *writer, uint32_t entry) {
+const char *spirv_entry_point_name(const IrLowering *lowering, uint32_t variant) {
+    return variant + 1 == lowering->variants.list.count ? "main" : arena_format(lowering->arena, "variant%u", variant);
+}
+
+static void write_entry_point(SpirvWriter *writer, uint32_t entry, const char *name) {
+    uint32_t start = spirv_begin(writer, SECTION_PREAMBLE, SpvOpEntryPoint);
+    spirv_add_words(writer, SECTION_PREAMBLE, SPIRV_WORDS(SpvExecutionModelGLCompute, entry));
+    spirv_add_text(writer, SECTION_PREAMBLE, name);
+    spirv_add_words(writer, SECTION_PREAMBLE, writer->global_variables.items, writer->global_variables.count);
+    spirv_end(writer, SECTION_PREAMBLE, start);
+}
+
+static void write_execution_modes(SpirvWriter *writer, uint32_t entry) {
+    uint32_t size[3];
+    spirv_find_local_size(writer->lowering, size);
+    SPIRV_PUT(writer, SECTION_PREAMBLE, SpvOpExecutionMode, entry, SpvExecutionModeLocalSize, size[0], size[1],
+              size[2]);
+    for (IrType type = IR_F32; type <= IR_F64; type++) {
+        if (!writer->is_strict || !writer->types[type]) continue;
+        uint32_t width = 8 * ir_type_size(type);
+        SPIRV_PUT(writer, SECTION_PREAMBLE, SpvOpExecutionMode, entry, SpvExecutionModeSignedZeroInfNanPreserve, width);
+        SPIRV_PUT(writer, SECTION_PREAMBLE, SpvOpExecutionMode, entry, SpvExecutionModeRoundingModeRTE, width);
+    }
+}
+
+static void write_preamble(SpirvWriter *writer, const uint32_t *entries) {
     if (writer->adds_floats[IR_F32] || writer->adds_floats[IR_F64]) {
         uint32_t extension = spirv_begin(writer, SECTION_PREAMBLE, SpvOpExtension);
         spirv_add_text(writer, SECTION_PREAMBLE, "SPV_EXT_shader_atomic_float_add");
@@ -66,22 +91,10 @@ static void write_preamble(SpirvWriter *writer, uint32_t entry) {
     SPIRV_PUT(writer, SECTION_PREAMBLE, SpvOpMemoryModel, SpvAddressingModelPhysicalStorageBuffer64,
               writer->lowering->orders_device_memory ? SpvMemoryModelVulkan : SpvMemoryModelGLSL450);
 
-    start = spirv_begin(writer, SECTION_PREAMBLE, SpvOpEntryPoint);
-    spirv_add_words(writer, SECTION_PREAMBLE, SPIRV_WORDS(SpvExecutionModelGLCompute, entry));
-    spirv_add_text(writer, SECTION_PREAMBLE, SPIRV_ENTRY_POINT);
-    spirv_add_words(writer, SECTION_PREAMBLE, writer->global_variables.items, writer->global_variables.count);
-    spirv_end(writer, SECTION_PREAMBLE, start);
-
-    uint32_t size[3];
-    spirv_find_local_size(writer->lowering, size);
-    SPIRV_PUT(writer, SECTION_PREAMBLE, SpvOpExecutionMode, entry, SpvExecutionModeLocalSize, size[0], size[1],
-              size[2]);
-    for (IrType type = IR_F32; type <= IR_F64; type++) {
-        if (!writer->is_strict || !writer->types[type]) continue;
-        uint32_t width = 8 * ir_type_size(type);
-        SPIRV_PUT(writer, SECTION_PREAMBLE, SpvOpExecutionMode, entry, SpvExecutionModeSignedZeroInfNanPreserve, width);
-        SPIRV_PUT(writer, SECTION_PREAMBLE, SpvOpExecutionMode, entry, SpvExecutionModeRoundingModeRTE, width);
-    }
+    uint32_t count = writer->lowering->variants.list.count;
+    for (uint32_t index = 0; index < count; index++)
+        write_entry_point(writer, entries[index], spirv_entry_point_name(writer->lowering, index));
+    for (uint32_t index = 0; index < count; index++) write_execution_modes(writer, entries[index]);
 }
 
 static SpirvWords join_sections(const SpirvWriter *writer) {
@@ -97,18 +110,22 @@ static SpirvWords join_sections(const SpirvWriter *writer) {
 SpirvWords spirv_emit_module(SpirvWriter *writer) {
     const IrLowering *lowering = writer->lowering;
     writer->glsl = spirv_new_id(writer);
-    uint32_t entry = spirv_new_id(writer);
+    uint32_t *entries = ARENA_ARRAY(writer->arena, uint32_t, lowering->variants.list.count);
     writer->routines = ARENA_ARRAY(writer->arena, uint32_t, lowering->routines.count);
     for (uint32_t index = 0; index < lowering->routines.count; index++) writer->routines[index] = spirv_new_id(writer);
-    writer->shared_arrays = ARENA_ARRAY(writer->arena, uint32_t, lowering->shared_arrays.count);
     declare_push_block(writer);
 
-    spirv_emit_function(writer, lowering->function, entry);
+    for (uint32_t index = 0; index < lowering->variants.list.count; index++) {
+        ir_select_variant(writer->lowering, index);
+        writer->shared_arrays = ARENA_ARRAY(writer->arena, uint32_t, lowering->shared_arrays.count);
+        entries[index] = spirv_new_id(writer);
+        spirv_emit_function(writer, lowering->function, entries[index]);
+    }
     for (uint32_t index = 0; index < lowering->routines.count; index++) {
         spirv_emit_function(writer, lowering->routines.items[index], writer->routines[index]);
     }
     if (lowering->uses_subgroups) spirv_need(writer, C2S_FEATURE_SUBGROUPS);
     declare_capabilities(writer);
-    write_preamble(writer, entry);
+    write_preamble(writer, entries);
     return join_sections(writer);
 }

@@ -22,12 +22,13 @@ typedef VEC(uint32_t) SpirvWords;
 
 typedef struct SpirvWriter {
     Arena *arena;
-    const IrLowering *lowering;
+    IrLowering *lowering;
     bool is_strict, has_debug_info;
     SpirvWords sections[SECTION_COUNT];
     uint32_t last_id;
     Map interned, strings;
-    uint32_t glsl; // the extended instruction set
+    Map shared_variables; // by array type and number, so that the variants use the same
+    uint32_t glsl;        // the extended instruction set
     uint32_t types[IR_TYPE_COUNT];
     uint32_t traits[C2S_TRAIT_COUNT];
     SpirvWords global_variables;

@@ -143,7 +143,9 @@ static const char *read_options(Arena *arena, NameList arguments, CliOptions *op
 
 const char *cli_parse_options(Arena *arena, NameList arguments, CliOptions *options) {
     // NOLINTNEXTLINE(concurrency-mt-unsafe)
-    *options = (CliOptions){.optimize = true, .verify = getenv("CIL2SPV_VERIFY") != NULL};
+    *options = (CliOptions){.optimize = true,
+                            .verify = getenv("CIL2SPV_VERIFY") != NULL,
+                            .merge_always = getenv("CIL2SPV_MERGE_ALWAYS") != NULL};
     const char *mistake = read_options(arena, arguments, options);
     if (mistake || options->help || options->version) return mistake;
     if (!options->assembly) return "no assembly was given";

@@ -20,6 +20,7 @@ typedef struct CliOptions {
     NameList kernels; // empty for all
     CliPrint print;
     bool embed, optimize, debug_info, no_source, verify, one_line, help, version;
+    bool merge_always; // for tests: merged variants also run small launches
 } CliOptions;
 
 // Replaces each @file by its lines. Returns false after reporting a file that cannot be read.

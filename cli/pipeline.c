@@ -5,7 +5,6 @@
 #include "backend-spirv/backend.h"
 #include "cli/output.h"
 #include "frontend-cil/frontend.h"
-#include "ir/passes.h"
 #include "ir/text.h"
 #include "ir/verify.h"
 #include "support/interface.h"
@@ -22,8 +21,8 @@ typedef struct Pipeline {
     Text printed;
 } Pipeline;
 
-static bool verify_after(Pipeline *pipeline, const IrKernel *kernel, const char *stage) {
-    const char *fault = pipeline->options->verify ? ir_verify_function(kernel->function, kernel->arena) : NULL;
+static bool verify_after(Pipeline *pipeline, const IrKernel *kernel, const IrFunction *function, const char *stage) {
+    const char *fault = pipeline->options->verify ? ir_verify_function(function, kernel->arena) : NULL;
     if (fault)
         ir_report_error(kernel->function->module, pipeline->diagnostics, DIAGNOSTIC_INVALID_MODULE, kernel->location,
                         "the IR of %s is wrong after %s: %s", kernel->name, stage, fault);
@@ -44,21 +43,33 @@ static void print_listing(Pipeline *pipeline, const CilKernel *source, const cha
     text_append(pipeline->arena, &pipeline->printed, "; %s\n%s\n", source->file_name, listing);
 }
 
+// The general variant comes first.
+static const char *print_variants(IrVariants variants, Arena *arena) {
+    Text text = {0};
+    text_append(arena, &text, "%s", ir_print_function(VEC_LAST(variants.list).function, arena));
+    for (uint32_t index = 0; index + 1 < variants.list.count; index++) {
+        const IrVariant *variant = &variants.list.items[index];
+        text_append(arena, &text, "; variant%u: %u x %u work items, %u guards\n%s", index, variant->items[1],
+                    variant->items[0], variant->guards.count, ir_print_function(variant->function, arena));
+    }
+    return text.items;
+}
+
 static void compile_kernel(Pipeline *pipeline, const CilKernel *source, Arena *arena) {
     const CliOptions *options = pipeline->options;
     IrKernel *kernel = cil_import_kernel(pipeline->importer, source, arena);
-    if (!kernel || !verify_after(pipeline, kernel, "importing")) return;
-    if (options->optimize) {
-        ir_optimize(kernel->function);
-        if (!verify_after(pipeline, kernel, "optimising")) return;
+    if (!kernel || !verify_after(pipeline, kernel, kernel->function, "importing")) return;
+    IrVariants variants = options->optimize ? ir_make_variants(kernel, options->merge_always) : ir_keep_general(kernel);
+    VEC_EACH (variant, variants.list) {
+        if (!verify_after(pipeline, kernel, variant->function, "optimising")) return;
     }
     if (options->print == CLI_PRINT_IR) {
-        print_listing(pipeline, source, ir_print_function(kernel->function, arena));
+        print_listing(pipeline, source, print_variants(variants, arena));
         return;
     }
-    SpirvOptions spirv = {.optimize = options->optimize, .debug_info = options->debug_info};
     SpirvModule module;
-    if (!spirv_compile_kernel(kernel, spirv, pipeline->diagnostics, &module)) return;
+    SpirvOptions spirv = {.debug_info = options->debug_info};
+    if (!spirv_compile_kernel(kernel, variants, spirv, pipeline->diagnostics, &module)) return;
     if (options->print == CLI_PRINT_SPVASM) print_listing(pipeline, source, spirv_disassemble(arena, &module));
     keep_module(pipeline, source, &module);
 }

@@ -88,6 +88,7 @@ static bool evaluate_integer(IrOp op, IrType type, uint64_t a, uint64_t b, uint6
     case IR_TAG: *result = a >> 32 & UINT16_MAX; break;
     case IR_ZEXT:
     case IR_NARROW: *result = a; break;
+    case IR_SEXT_SMALL:
     case IR_SEXT: *result = (uint64_t)signed_a; break;
     default: return false;
     }

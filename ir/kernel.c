@@ -1,5 +1,9 @@
-// The arguments of a kernel.
+// The arguments of a kernel, and the remarks on it.
 #include "ir/kernel.h"
+
+void ir_remark(IrKernel *kernel, IrRemarkKind kind, const IrLocation *location, const char *text) {
+    VEC_PUSH(kernel->arena, kernel->remarks, (IrRemark){kind, location, text});
+}
 
 static bool is_same_argument(const c2s_argument *a, const c2s_argument *b) {
     return a->kind == b->kind && a->source == b->source && a->detail == b->detail && a->size == b->size;

@@ -24,6 +24,7 @@ static bool is_valid_bitcast(IrType integer, IrType other) {
 static bool is_valid_conversion(IrOp op, IrType from, IrType to) {
     switch (op) {
     case IR_ZEXT: return ir_is_integer(to) && (from == IR_BOOL || (from == IR_I32 && to == IR_I64));
+    case IR_SEXT_SMALL:
     case IR_SEXT: return from == IR_I32 && to == IR_I64;
     case IR_NARROW: return from == IR_I64 && to == IR_I32;
     case IR_BITCAST: return is_valid_bitcast(from, to) || is_valid_bitcast(to, from);

@@ -12,10 +12,12 @@ static bool buffers_are_disjoint(const Job *job, uint32_t a, uint32_t b) {
     return spans[a].memory != spans[b].memory || !intervals_overlap(job_span_bytes(job, a), job_span_bytes(job, b));
 }
 
-static bool guard_holds(const Job *job, const c2s_guard *guard) {
+static bool guard_holds(const Job *job, const Box *box, const c2s_guard *guard) {
+    if (guard->kind == C2S_GUARD_WHOLE) return box->count[guard->a] >= guard->b;
     if (guard->kind == C2S_GUARD_ALIGNED) return job->addresses[guard->a] % guard->b == 0;
     if (guard->kind == C2S_GUARD_DISJOINT) return buffers_are_disjoint(job, guard->a, guard->b);
     Bounds a = job->values[guard->a];
+    if (guard->kind == C2S_GUARD_MULTIPLE) return a.lowest == a.highest && a.lowest % guard->b == 0;
     Bounds b = job->values[guard->b];
     return bounds_are_known(a) && bounds_are_known(b) && a.highest < b.lowest;
 }
@@ -26,7 +28,8 @@ static uint32_t choose_variant(Job *job, const Box *box) {
     for (uint32_t index = 0;; index++) {
         const c2s_variant *variant = &interface->variants[index];
         uint32_t held = 0;
-        while (held < variant->guard_count && guard_holds(job, &interface->guards[variant->first_guard + held])) held++;
+        while (held < variant->guard_count && guard_holds(job, box, &interface->guards[variant->first_guard + held]))
+            held++;
         if (held == variant->guard_count) return index;
     }
 }
@@ -107,10 +110,8 @@ static void record_dispatch(Job *job, Command *command, uint32_t variant) {
     device->counters.dispatches++;
 }
 
-static c2s_status dispatch_once(Job *job, const Box *box, c2s_error *error) {
+static c2s_status dispatch_variant(Job *job, const Box *box, uint32_t variant, c2s_error *error) {
     c2s_device *device = job->device;
-    fill_box_arguments(job, box);
-    uint32_t variant = choose_variant(job, box);
     TRY(pipelines_build(device, job->pipelines, variant, error));
     Command *command = NULL;
     TRY(queue_begin(device, STAGE_COMPUTE, job->uses, job->launch->span_count, &command, error));
@@ -122,6 +123,27 @@ static c2s_status dispatch_once(Job *job, const Box *box, c2s_error *error) {
     TRY(fill_command_arguments(job, command, error));
     record_dispatch(job, command, variant);
     return C2S_OK;
+}
+
+// A variant that merges work items leaves a thin rest on each axis. None of them faults, so their order is free.
+static c2s_status dispatch_once(Job *job, const Box *box, c2s_error *error) {
+    fill_box_arguments(job, box);
+    uint32_t chosen = choose_variant(job, box);
+    const c2s_variant *variant = &job->interface->variants[chosen];
+    Box whole = *box;
+    bool is_cut = false;
+    for (uint32_t i = 0; i < variant->guard_count; i++) {
+        const c2s_guard *guard = &job->interface->guards[variant->first_guard + i];
+        if (guard->kind != C2S_GUARD_WHOLE || whole.count[guard->a] % guard->b == 0) continue;
+        Box rest = whole;
+        rest.count[guard->a] %= guard->b;
+        whole.count[guard->a] -= rest.count[guard->a];
+        rest.first[guard->a] = (int64_t)((uint64_t)rest.first[guard->a] + whole.count[guard->a]);
+        TRY(dispatch_once(job, &rest, error));
+        is_cut = true;
+    }
+    if (is_cut) fill_box_arguments(job, &whole);
+    return dispatch_variant(job, &whole, chosen, error);
 }
 
 // Once an axis is cut, the slower ones must be as thin as they can be, or dispatches would interleave their indices.

@@ -22,7 +22,7 @@ static const char *const argument_kinds[] = {"value",     "length", "dimension",
                                              "constants", "spill",  "output",    "dispatch"};
 static const char *const expression_kinds[] = {"constant", "argument", "index",   "add",  "subtract", "multiply",
                                                "divide",   "minimum",  "maximum", "hull", "int32",    "nonnegative"};
-static const char *const guard_kinds[] = {"less", "aligned", "disjoint"};
+static const char *const guard_kinds[] = {"less", "aligned", "disjoint", "multiple", "whole"};
 static const char *const features[] = {"float64",          "storage8",  "storage16",   "atomics64",
                                        "shared_atomics64", "subgroups", "memory_model"};
 

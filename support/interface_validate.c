@@ -65,8 +65,13 @@ static bool expression_is_valid(const c2s_interface *interface, const c2s_expres
 }
 
 static bool guard_is_valid(const c2s_interface *interface, const c2s_guard *guard) {
-    uint32_t count = guard->kind == C2S_GUARD_LESS ? interface->expression_count : interface->buffer_count;
-    return guard->a < count && (guard->kind == C2S_GUARD_ALIGNED ? guard->b > 0 : guard->b < count);
+    switch (guard->kind) {
+    case C2S_GUARD_LESS: return guard->a < interface->expression_count && guard->b < interface->expression_count;
+    case C2S_GUARD_ALIGNED: return guard->a < interface->buffer_count && guard->b > 0;
+    case C2S_GUARD_DISJOINT: return guard->a < interface->buffer_count && guard->b < interface->buffer_count;
+    case C2S_GUARD_MULTIPLE: return guard->a < interface->expression_count && guard->b > 0;
+    default: return guard->a < interface->rank && guard->b > 0;
+    }
 }
 
 static bool variant_is_valid(const c2s_interface *interface, const c2s_variant *variant) {

@@ -15,17 +15,19 @@ static class Mandelbrot
     }
 
     [GpuKernel(Rank = 2)]
-    public static void Escape(int y, int x, int size, Span<int> steps) => steps[y * size + x] = Steps(y, x, size);
+    public static void Escape(int y, int x, int size, float pitch, Span<int> steps) =>
+        steps[y * size + x] = Steps(y, x, pitch);
 
-    static void IlgpuEscape(int size, ArrayView<int> steps)
+    static void IlgpuEscape(int size, float pitch, ArrayView<int> steps)
     {
         int y = Grid.GlobalIndex.Y, x = Grid.GlobalIndex.X;
-        steps[y * size + x] = Steps(y, x, size);
+        steps[y * size + x] = Steps(y, x, pitch);
     }
 
-    static int Steps(int row, int column, int size)
+    // The host divides. ILGPU would move a division from here into the loop, and take four times as long.
+    static int Steps(int row, int column, float pitch)
     {
-        float real = -2f + 3f * column / size, imaginary = -1.5f + 3f * row / size;
+        float real = -2f + column * pitch, imaginary = -1.5f + row * pitch;
         float x = 0, y = 0;
         int steps = 0;
         while (steps < MaxSteps && x * x + y * y <= 4f)
@@ -43,12 +45,12 @@ static class Mandelbrot
         Height = size,
         Width = size,
         Inputs = [],
-        OnClr = (i, _, steps) => Escape(i / size, i % size, size, steps),
-        Ours = (_, steps) => machine.Ours.Escape(size, size, size, steps),
+        OnClr = (i, _, steps) => Escape(i / size, i % size, size, 3f / size, steps),
+        Ours = (_, steps) => machine.Ours.Escape(size, size, size, 3f / size, steps),
         LoadIlgpu = accelerator =>
         {
-            var kernel = accelerator.LoadStreamKernel<int, ArrayView<int>>(IlgpuEscape);
-            return (groups, _, steps) => kernel(groups, size, steps);
+            var kernel = accelerator.LoadStreamKernel<int, float, ArrayView<int>>(IlgpuEscape);
+            return (groups, _, steps) => kernel(groups, size, 3f / size, steps);
         },
         Near = (expected, actual) => expected == actual,
         Outliers = 0.02,

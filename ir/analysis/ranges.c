@@ -26,6 +26,10 @@ IrRange ir_constant_range(IrRanges *ranges, int64_t constant) {
     return leaf(ranges, C2S_EXPRESSION_CONSTANT, constant, IR_SHAPE_UNIFORM);
 }
 
+IrRange ir_argument_range(IrRanges *ranges, uint32_t argument) {
+    return leaf(ranges, C2S_EXPRESSION_ARGUMENT, argument, IR_SHAPE_UNIFORM);
+}
+
 static bool is_constant(const IrRanges *ranges, IrRange range, int64_t constant) {
     const c2s_expression *expression = &ranges->expressions.items[range.expression];
     return expression->kind == C2S_EXPRESSION_CONSTANT && expression->value == constant;
@@ -66,12 +70,12 @@ static IrRange require(IrRanges *ranges, c2s_expression_kind kind, IrRange range
 }
 
 // The 64-bit arithmetic of expressions does not wrap either.
-static IrRange as_signed(IrRanges *ranges, IrRange range, IrType type) {
+IrRange ir_signed_range(IrRanges *ranges, IrRange range, IrType type) {
     return type == IR_I32 && !range.is_exact ? require(ranges, C2S_EXPRESSION_INT32, range) : range;
 }
 
-static IrRange as_unsigned(IrRanges *ranges, IrRange range, IrType type) {
-    return require(ranges, C2S_EXPRESSION_NONNEGATIVE, as_signed(ranges, range, type));
+IrRange ir_unsigned_range(IrRanges *ranges, IrRange range, IrType type) {
+    return require(ranges, C2S_EXPRESSION_NONNEGATIVE, ir_signed_range(ranges, range, type));
 }
 
 static IrRange operand_range(IrRanges *ranges, const IrValue *value, uint32_t index) {
@@ -80,11 +84,11 @@ static IrRange operand_range(IrRanges *ranges, const IrValue *value, uint32_t in
 }
 
 static IrRange signed_operand(IrRanges *ranges, const IrValue *value, uint32_t index) {
-    return as_signed(ranges, operand_range(ranges, value, index), ir_operand(value, index)->type);
+    return ir_signed_range(ranges, operand_range(ranges, value, index), ir_operand(value, index)->type);
 }
 
 static IrRange unsigned_operand(IrRanges *ranges, const IrValue *value, uint32_t index) {
-    return as_unsigned(ranges, operand_range(ranges, value, index), ir_operand(value, index)->type);
+    return ir_unsigned_range(ranges, operand_range(ranges, value, index), ir_operand(value, index)->type);
 }
 
 // ---- Operations
@@ -138,7 +142,7 @@ static IrRange argument_range(IrRanges *ranges, const IrValue *value) {
     c2s_argument_kind kind = ranges->kernel->arguments.items[value->imm].kind;
     if (kind == C2S_ARGUMENT_ADDRESS && value->type == IR_PTR) return ir_constant_range(ranges, 0);
     if (kind >= C2S_ARGUMENT_REFERENCE || (value->type != IR_I32 && value->type != IR_I64)) return UNKNOWN;
-    return leaf(ranges, C2S_EXPRESSION_ARGUMENT, (int64_t)value->imm, IR_SHAPE_UNIFORM);
+    return ir_argument_range(ranges, (uint32_t)value->imm);
 }
 
 // In one dimension, the group's index follows from the work item's.
@@ -211,8 +215,10 @@ static const IrCounter *find_counter_of(const IrRanges *ranges, const IrValue *v
     return loop && ranges->counters[loop->index].phi == value ? &ranges->counters[loop->index] : NULL;
 }
 
+bool ir_is_counter(const IrRanges *ranges, const IrValue *value) { return find_counter_of(ranges, value) != NULL; }
+
 static IrRange as_compared(IrRanges *ranges, const IrCounter *counter, IrRange range) {
-    return (counter->is_signed ? as_signed : as_unsigned)(ranges, range, counter->phi->type);
+    return (counter->is_signed ? ir_signed_range : ir_unsigned_range)(ranges, range, counter->phi->type);
 }
 
 // The counter lies between its start and the last value that passes the test, or one step further where it has not been
@@ -240,6 +246,7 @@ IrRange ir_range_of(IrRanges *ranges, const IrValue *value, const IrBlock *user)
     IrRange *range = arena_copy(ranges->arena, &UNKNOWN, sizeof UNKNOWN); // what a cycle of phis sees
     if (!counter) ranges->known[value->id] = range;
     *range = counter ? counter_range(ranges, counter, user) : compute_range(ranges, value);
+    if (ranges->revise) *range = ranges->revise(ranges->context, value, *range);
     ranges->depth--;
     return *range;
 }

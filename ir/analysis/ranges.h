@@ -30,11 +30,19 @@ typedef struct IrRanges {
     IrRange **known;     // by value
     bool *is_checked;    // by value: a zext of what a check has shown not to be negative
     uint32_t depth;
+    // If set, has the last word on each value's range.
+    IrRange (*revise)(void *context, const IrValue *value, IrRange computed);
+    void *context;
 } IrRanges;
 
 IrRanges ir_prepare_ranges(const IrKernel *kernel, Arena *arena);
 // The range of an integer where `user` uses it. For a pointer, that of its offset from the start of its root.
 IrRange ir_range_of(IrRanges *ranges, const IrValue *value, const IrBlock *user);
 IrRange ir_constant_range(IrRanges *ranges, int64_t constant);
+IrRange ir_argument_range(IrRanges *ranges, uint32_t argument);
+// These two make a range exact. It is unbounded where the value may have wrapped, or for the second, be negative.
+IrRange ir_signed_range(IrRanges *ranges, IrRange range, IrType type);
+IrRange ir_unsigned_range(IrRanges *ranges, IrRange range, IrType type);
+bool ir_is_counter(const IrRanges *ranges, const IrValue *value);
 // `kind` takes two operands.
 IrRange ir_combine_ranges(IrRanges *ranges, c2s_expression_kind kind, IrRange a, IrRange b);

@@ -6,7 +6,7 @@
 typedef struct ArgumentPass {
     IrLowering *lowering;
     const uint32_t *new_indices;
-    uint32_t spill; // the index of that argument
+    uint32_t spill; // the index of that argument, if there is one
     IrBuilder prologue;
 } ArgumentPass;
 
@@ -53,14 +53,18 @@ static IrValue *substitute(void *context, IrValue *value) {
     return ir_emit_convert(builder, IR_BITCAST, value->type, bits);
 }
 
-void ir_lower_arguments(IrLowering *lowering, const uint32_t *new_indices) {
+void ir_lay_out_arguments(IrLowering *lowering) {
     IrKernel *kernel = lowering->kernel;
-    ArgumentPass pass = {lowering, new_indices, kernel->arguments.count, ir_build_prologue(lowering->function)};
     lowering->push_size = lowering->block_size = lay_out(kernel);
     if (lowering->block_size > C2S_PUSH_CONSTANT_SIZE) {
         VEC_PUSH(kernel->arena, kernel->arguments, (c2s_argument){.kind = C2S_ARGUMENT_SPILL, .size = 8});
         lowering->block_size = lay_out(kernel);
         lowering->push_size = C2S_PUSH_CONSTANT_SIZE;
     }
+}
+
+void ir_lower_arguments(IrLowering *lowering, const uint32_t *new_indices) {
+    uint32_t last = lowering->kernel->arguments.count - 1;
+    ArgumentPass pass = {lowering, new_indices, last, ir_build_prologue(lowering->function)};
     ir_substitute_floating(lowering->function, substitute, &pass);
 }

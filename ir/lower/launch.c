@@ -1,4 +1,5 @@
-// A work item is one invocation. Its index is its position in the dispatch plus the dispatch's first index.
+// An invocation does one work item, or in a merged variant several neighbours. The first one's index is its position in
+// the dispatch plus the dispatch's first index.
 #include "ir/lower/edit.h"
 #include "ir/lower/lower.h"
 
@@ -21,8 +22,11 @@ static void choose_group_size(IrLowering *lowering) {
     for (uint32_t axis = 0; axis < 3; axis++) lowering->group_size[axis] = sizes[axis] ? sizes[axis] : 1;
 }
 
-static uint32_t add_constants(IrLowering *lowering, IrData data) {
+static uint32_t add_constants(IrLowering *lowering, uint64_t number) {
     uint32_t offset = lowering->constants.count;
+    uint32_t earlier = map_number(lowering->arena, &lowering->data_offsets, &number, sizeof number, offset);
+    if (earlier != offset) return earlier;
+    IrData data = lowering->function->module->data.items[number];
     uint32_t padded = (data.size / DATA_ALIGNMENT + (data.size % DATA_ALIGNMENT || !data.size)) * DATA_ALIGNMENT;
     VEC_RESERVE(lowering->arena, lowering->constants, padded);
     if (data.size) memcpy(lowering->constants.items + offset, data.bytes, data.size);
@@ -30,16 +34,21 @@ static uint32_t add_constants(IrLowering *lowering, IrData data) {
     return offset;
 }
 
+static IrValue *emit_position(LaunchPass *pass, uint32_t axis) {
+    IrValue *invocation = ir_floating(pass->lowering->function, IR_INVOCATION, IR_I32, axis);
+    return ir_emit_immediate(&pass->prologue, IR_MUL, invocation, pass->lowering->variant->items[axis]);
+}
+
 static IrValue *substitute(void *context, IrValue *value) {
     LaunchPass *pass = context;
     IrLowering *lowering = pass->lowering;
     if (value->op == IR_DATA) {
-        uint32_t offset = add_constants(lowering, lowering->function->module->data.items[value->imm]);
+        uint32_t offset = add_constants(lowering, value->imm);
         IrValue *constants = ir_launch_argument(lowering, IR_PTR, C2S_ARGUMENT_CONSTANTS, 0);
         return ir_emit_immediate(&pass->prologue, IR_OFFSET, constants, offset);
     }
     if (value->op != IR_INDEX) return NULL;
-    IrValue *position = ir_floating(lowering->function, IR_INVOCATION, IR_I32, value->imm);
+    IrValue *position = emit_position(pass, (uint32_t)value->imm);
     IrValue *first = ir_launch_argument(lowering, value->type, C2S_ARGUMENT_FIRST, (uint32_t)value->imm);
     return ir_emit_binary(&pass->prologue, IR_ADD, first,
                           ir_emit_convert(&pass->prologue, IR_ZEXT, value->type, position));
@@ -51,7 +60,7 @@ static void guard_tail(LaunchPass *pass) {
     for (uint32_t axis = 0; axis < pass->lowering->kernel->rank; axis++) {
         if (pass->lowering->group_size[axis] == 1) continue;
         IrValue *count = ir_launch_argument(pass->lowering, IR_I32, C2S_ARGUMENT_COUNT, axis);
-        IrValue *position = ir_floating(function, IR_INVOCATION, IR_I32, axis);
+        IrValue *position = emit_position(pass, axis);
         IrValue *is_within = ir_emit_binary(&pass->prologue, IR_ULT, position, count);
         has_work = ir_emit_binary(&pass->prologue, IR_AND, has_work, is_within);
     }

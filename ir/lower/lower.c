@@ -35,22 +35,48 @@ static bool refuse_escapes(const IrKernel *kernel, IrPointsTo *points_to, Diagno
     return escapes.count == 0;
 }
 
+static bool is_general(const IrLowering *lowering) { return lowering->variant == &VEC_LAST(lowering->variants.list); }
+
+void ir_select_variant(IrLowering *lowering, uint32_t index) {
+    if (lowering->variant) {
+        lowering->variant_arrays[lowering->variant - lowering->variants.list.items] =
+            (IrVariantArrays){lowering->local_words, lowering->shared_arrays};
+    }
+    lowering->variant = &lowering->variants.list.items[index];
+    lowering->function = lowering->kernel->function = lowering->variant->function;
+    lowering->local_words = lowering->variant_arrays[index].local_words;
+    lowering->shared_arrays = lowering->variant_arrays[index].shared_arrays;
+}
+
+// What the variant's guards say of the buffers' addresses holds while its accesses are lowered.
+static bool lower_aligned_memory(IrLowering *lowering, const IrPointsTo *points_to, Diagnostics *diagnostics) {
+    IrKernel *kernel = lowering->kernel;
+    c2s_buffer *buffers = kernel->buffers.items;
+    if (buffers) kernel->buffers.items = arena_copy(points_to->arena, buffers, kernel->buffers.count * sizeof *buffers);
+    VEC_EACH (guard, lowering->variant->guards) {
+        if (guard->kind == C2S_GUARD_ALIGNED && guard->b > kernel->buffers.items[guard->a].alignment)
+            kernel->buffers.items[guard->a].alignment = guard->b;
+    }
+    bool succeeded = ir_lower_memory(lowering, points_to, diagnostics);
+    kernel->buffers.items = buffers;
+    return succeeded;
+}
+
 static bool lower_pointers(IrLowering *lowering, Diagnostics *diagnostics) {
     Arena scratch = {0};
     IrPointsTo *points_to = ir_find_points_to(lowering->function, &scratch);
     bool succeeded = refuse_escapes(lowering->kernel, points_to, diagnostics);
     if (succeeded) {
-        lowering->summary = ir_summarize_accesses(lowering->kernel, points_to);
+        if (is_general(lowering)) lowering->summary = ir_summarize_accesses(lowering->kernel, points_to);
         ir_lower_order(lowering, points_to);
-        succeeded = ir_lower_memory(lowering, points_to, diagnostics);
+        succeeded = lower_aligned_memory(lowering, points_to, diagnostics);
     }
     arena_free(&scratch);
     return succeeded;
 }
 
-bool ir_lower_kernel(IrKernel *kernel, Diagnostics *diagnostics, IrLowering *lowering) {
-    IrFunction *function = kernel->function;
-    *lowering = (IrLowering){.kernel = kernel, .arena = kernel->arena, .function = function};
+static bool lower_code(IrLowering *lowering, Diagnostics *diagnostics) {
+    IrFunction *function = lowering->function;
     ir_make_reducible(function);
     if (!lower_pointers(lowering, diagnostics)) return false;
     ir_lower_routines(lowering);
@@ -59,12 +85,30 @@ bool ir_lower_kernel(IrKernel *kernel, Diagnostics *diagnostics, IrLowering *low
     ir_lower_faults(lowering); // after the launch, so that no condition stands around the test for cut loops
     ir_clear_shared_memory(lowering);
     ir_simplify(function);
-    ir_lower_arguments(lowering, ir_prune_interface(lowering));
+    return true;
+}
 
-    for (uint32_t index = 0; index <= lowering->routines.count; index++) {
-        IrFunction *each = index < lowering->routines.count ? lowering->routines.items[index] : function;
-        if (!(kernel->flags & C2S_KERNEL_FAST_MATH)) ir_hide_floats(each);
-        ir_structurize(each, ir_emit_hidden_truth);
+static void prepare_for_emitting(const IrKernel *kernel, IrFunction *function) {
+    if (!(kernel->flags & C2S_KERNEL_FAST_MATH)) ir_hide_floats(function);
+    ir_structurize(function, ir_emit_hidden_truth);
+}
+
+// The general variant goes first, so that errors are its own, and is the kernel's function again at the end.
+bool ir_lower_kernel(IrKernel *kernel, IrVariants variants, Diagnostics *diagnostics, IrLowering *lowering) {
+    *lowering = (IrLowering){.kernel = kernel, .arena = kernel->arena, .variants = variants};
+    lowering->variant_arrays = ARENA_ARRAY(kernel->arena, IrVariantArrays, variants.list.count);
+    for (uint32_t index = variants.list.count; index-- > 0;) {
+        ir_select_variant(lowering, index);
+        if (!lower_code(lowering, diagnostics)) return false;
     }
+    const uint32_t *new_indices = ir_prune_interface(lowering);
+    ir_lay_out_arguments(lowering);
+    for (uint32_t index = 0; index < variants.list.count; index++) {
+        ir_select_variant(lowering, index);
+        ir_lower_arguments(lowering, new_indices);
+        ir_widen_accesses(lowering);
+        prepare_for_emitting(kernel, lowering->function);
+    }
+    VEC_EACH (routine, lowering->routines) prepare_for_emitting(kernel, *routine);
     return true;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ir/analysis/accesses.h"
+#include "ir/variants/variants.h"
 
 enum {
     IR_MAX_LOCAL_BYTES = 64 * 1024, // of a work item's allocs together
@@ -38,13 +39,28 @@ typedef struct IrSharedArray {
     bool needs_clearing;
 } IrSharedArray;
 
+typedef VEC(uint32_t) IrLocalArrays; // the length of each array that local_load and local_store use
+typedef VEC(IrSharedArray) IrSharedArrays;
+
+// What each variant has for itself.
+typedef struct IrVariantArrays {
+    IrLocalArrays local_words;
+    IrSharedArrays shared_arrays;
+} IrVariantArrays;
+
 typedef struct IrLowering {
     IrKernel *kernel;
     Arena *arena;
+    IrVariants variants;
+    IrVariantArrays *variant_arrays;
+    // The selected variant, with its function, which meanwhile is also the kernel's, and its arrays.
+    IrVariant *variant;
     IrFunction *function;
-    VEC(IrFunction *) routines; // what the function calls
-    VEC(uint32_t) local_words;  // the length of each array that local_load and local_store use
-    VEC(IrSharedArray) shared_arrays;
+    IrLocalArrays local_words;
+    IrSharedArrays shared_arrays;
+
+    VEC(IrFunction *) routines; // what the variants call
+    Map routine_copies, data_offsets;
     bool uses_subgroups;
     bool orders_device_memory; // by a barrier or a fence
     IrAccesses summary;
@@ -55,8 +71,11 @@ typedef struct IrLowering {
     uint32_t block_size, push_size;
 } IrLowering;
 
-// Runs the passes below, in their order. Returns false after reporting an error.
-bool ir_lower_kernel(IrKernel *kernel, Diagnostics *diagnostics, IrLowering *lowering);
+// Runs the passes below, in their order, on each variant. The variants share the rest of the interface, and the general
+// one gives the summary. Returns false after reporting an error.
+bool ir_lower_kernel(IrKernel *kernel, IrVariants variants, Diagnostics *diagnostics, IrLowering *lowering);
+
+void ir_select_variant(IrLowering *lowering, uint32_t index);
 
 // Finds out what each barrier and fence has to order, and removes the fences that nothing could observe.
 void ir_lower_order(IrLowering *lowering, const IrPointsTo *points_to);
@@ -74,8 +93,12 @@ void ir_lower_launch(IrLowering *lowering);
 void ir_lower_faults(IrLowering *lowering);
 // Drops the arguments, buffers, paths and expressions that nothing uses. Returns each old argument's new index.
 const uint32_t *ir_prune_interface(IrLowering *lowering);
-// Lays out the argument block, and replaces each argument by a read of it.
+// Gives each argument its place in the block.
+void ir_lay_out_arguments(IrLowering *lowering);
+// Replaces each argument by a read of the block.
 void ir_lower_arguments(IrLowering *lowering, const uint32_t *new_indices);
+// Joins neighbouring loads, and stores, into wide ones.
+void ir_widen_accesses(IrLowering *lowering);
 
 // ---- For the passes
 

@@ -40,8 +40,8 @@ static bool has_path(const c2s_buffer *buffer) {
 
 static bool has_parent(const c2s_path *path) { return path->kind == C2S_PATH_TARGET || path->kind == C2S_PATH_FIELD; }
 
-static void mark_code(const IrLowering *lowering, const Usage *usage) {
-    IR_EACH_BLOCK (block, lowering->function) {
+static void mark_code(const IrLowering *lowering, const IrFunction *function, const Usage *usage) {
+    IR_EACH_BLOCK (block, function) {
         IR_EACH_VALUE (value, block) {
             for (uint32_t index = 0; index < value->operand_count; index++) {
                 const IrValue *operand = ir_operand(value, index);
@@ -49,6 +49,43 @@ static void mark_code(const IrLowering *lowering, const Usage *usage) {
                 mark(usage->arguments, (uint32_t)operand->imm);
                 const c2s_argument *argument = &lowering->kernel->arguments.items[operand->imm];
                 if (argument->kind == C2S_ARGUMENT_ADDRESS) mark(usage->buffers, argument->source);
+            }
+        }
+    }
+}
+
+// The tables that a guard's two numbers are indices into; NULL for a plain number.
+static void find_guard_tables(const c2s_guard *guard, const Usage *usage, uint32_t *tables[2]) {
+    bool of_buffers = guard->kind == C2S_GUARD_ALIGNED || guard->kind == C2S_GUARD_DISJOINT;
+    tables[0] = of_buffers ? usage->buffers : guard->kind == C2S_GUARD_WHOLE ? NULL : usage->expressions;
+    tables[1] = guard->kind == C2S_GUARD_LESS || guard->kind == C2S_GUARD_DISJOINT ? tables[0] : NULL;
+}
+
+// The guards' expressions go after the summary's.
+static void join_expressions(IrLowering *lowering) {
+    uint32_t first = lowering->summary.expressions.count;
+    VEC_EACH (expression, lowering->variants.expressions) {
+        if (has_operands(expression)) expression->a += first;
+        if (has_second_operand(expression)) expression->b += first;
+        VEC_PUSH(lowering->arena, lowering->summary.expressions, *expression);
+    }
+    VEC_EACH (variant, lowering->variants.list) {
+        VEC_EACH (guard, variant->guards) {
+            if (guard->kind == C2S_GUARD_LESS || guard->kind == C2S_GUARD_MULTIPLE) guard->a += first;
+            if (guard->kind == C2S_GUARD_LESS) guard->b += first;
+        }
+    }
+}
+
+static void visit_guards(const IrLowering *lowering, const Usage *usage, bool renumbers) {
+    VEC_EACH (variant, lowering->variants.list) {
+        VEC_EACH (guard, variant->guards) {
+            uint32_t *tables[2];
+            uint32_t *indices[] = {&guard->a, &guard->b};
+            find_guard_tables(guard, usage, tables);
+            for (uint32_t side = 0; side < 2; side++) {
+                if (tables[side] && renumbers) renumber(tables[side], indices[side]);
+                if (tables[side] && !renumbers) mark(tables[side], *indices[side]);
             }
         }
     }
@@ -112,13 +149,15 @@ static void renumber_all(IrLowering *lowering, const Usage *usage) {
 
 const uint32_t *ir_prune_interface(IrLowering *lowering) {
     IrKernel *kernel = lowering->kernel;
+    join_expressions(lowering);
     Usage usage = {
         .arguments = ARENA_ARRAY(lowering->arena, uint32_t, kernel->arguments.count),
         .buffers = ARENA_ARRAY(lowering->arena, uint32_t, kernel->buffers.count),
         .paths = ARENA_ARRAY(lowering->arena, uint32_t, kernel->paths.count),
         .expressions = ARENA_ARRAY(lowering->arena, uint32_t, lowering->summary.expressions.count),
     };
-    mark_code(lowering, &usage);
+    VEC_EACH (variant, lowering->variants.list) mark_code(lowering, variant->function, &usage);
+    visit_guards(lowering, &usage, false);
     PACK(kernel->buffers, usage.buffers);
     keep_accesses(lowering, &usage);
     PACK(lowering->summary.expressions, usage.expressions);
@@ -126,5 +165,6 @@ const uint32_t *ir_prune_interface(IrLowering *lowering) {
     mark_paths(kernel, &usage);
     PACK(kernel->paths, usage.paths);
     renumber_all(lowering, &usage);
+    visit_guards(lowering, &usage, true);
     return usage.arguments;
 }

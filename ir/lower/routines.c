@@ -28,7 +28,9 @@ static IrFunction *find_copy(Routines *routines, IrRoutine kind, IrType type) {
     bool is_exact = module->find_routine && !(lowering->kernel->flags & C2S_KERNEL_FAST_MATH);
     const IrFunction *original = is_exact ? module->find_routine(module->context, kind, type) : NULL;
     if (!original) return NULL;
-    routine->copy = ir_copy_function(original, lowering->arena);
+    void **shared = map_insert(lowering->arena, &lowering->routine_copies, (const void *)&original, sizeof(void *));
+    if (*shared) return routine->copy = *shared;
+    *shared = routine->copy = ir_copy_function(original, lowering->arena);
     routine->copy->is_pure = true;
     ir_simplify(routine->copy);
     VEC_PUSH(lowering->arena, lowering->routines, routine->copy);

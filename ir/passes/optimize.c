@@ -7,7 +7,7 @@ enum {
 };
 
 // Each pass is followed by ir_simplify, so that the next sees settled code.
-static void settle(IrFunction *function) {
+void ir_settle(IrFunction *function) {
     bool changed = true;
     for (int round = 0; changed && round < MOST_ROUNDS; round++) {
         changed = ir_forward_loads(function);
@@ -31,27 +31,37 @@ static bool has_cycle(const IrFunction *function) {
     return found;
 }
 
-static bool copy_iterations(IrFunction *function, bool may_peel, uint32_t *budget) {
-    if (!ir_unroll_loops(function, may_peel, budget)) return false;
-    if (may_peel) ir_forward_loads(function); // before a copied load can turn out to be unused
+static bool copy_iterations(IrFunction *function, IrUnrolling mode, uint32_t *budget) {
+    if (!ir_unroll_loops(function, mode, budget)) return false;
+    if (mode == IR_UNROLL_AND_PEEL) ir_forward_loads(function); // before a copied load can turn out to be unused
     ir_simplify(function);
-    settle(function);
+    ir_settle(function);
     return true;
 }
 
 // Intervals come before hoisting, which takes values away from the conditions that bound them.
-void ir_optimize(IrFunction *function) {
+static bool optimize_loops(IrFunction *function, IrUnrolling mode, uint32_t *budget) {
     ir_simplify(function);
-    settle(function);
-    if (!has_cycle(function)) return;
-    uint32_t budget = GROWTH;
+    ir_settle(function);
+    if (!has_cycle(function)) return false;
     ir_remove_dead_loops(function);
-    for (int round = 0; round < MOST_ROUNDS && copy_iterations(function, false, &budget); round++) continue;
+    for (int round = 0; round < MOST_ROUNDS && copy_iterations(function, mode, budget); round++) continue;
     ir_hoist_invariants(function);
-    if (copy_iterations(function, true, &budget)) ir_hoist_invariants(function);
+    if (copy_iterations(function, IR_UNROLL_AND_PEEL, budget)) ir_hoist_invariants(function);
+    return true;
+}
+
+void ir_optimize_for_sharing(IrFunction *function) {
+    uint32_t budget = GROWTH;
+    if (optimize_loops(function, IR_UNROLL_LOADS, &budget)) ir_simplify(function);
+}
+
+void ir_optimize(IrFunction *function) {
+    uint32_t budget = GROWTH;
+    if (!optimize_loops(function, IR_UNROLL_TO_FOLD, &budget)) return;
     if (ir_version_loops(function, &budget)) {
         ir_simplify(function);
-        settle(function);
+        ir_settle(function);
     }
     ir_remove_dead_loops(function);
     ir_simplify(function);

@@ -35,12 +35,24 @@ bool ir_apply_intervals(IrFunction *function);
 bool ir_hoist_invariants(IrFunction *function);
 // Removes loops that have no effect and no result.
 bool ir_remove_dead_loops(IrFunction *function);
-// Unrolls short loops in full where that makes indices of allocs, or checks, constant. If `may_peel`, it also copies
-// the first iteration out of loops that repeat a load or a division, which other passes then drop from the rest. Takes
-// the values that it adds from `budget`.
-bool ir_unroll_loops(IrFunction *function, bool may_peel, uint32_t *budget);
+
+typedef enum IrUnrolling {
+    IR_UNROLL_TO_FOLD, // short loops in full, where that makes indices of allocs, or checks, constant
+    IR_UNROLL_LOADS,   // also those that load, so that neighbouring loads can be shared and joined
+    // As the first; also copies the first iteration out of loops that repeat a load or a division, which other passes
+    // then drop from the rest.
+    IR_UNROLL_AND_PEEL,
+} IrUnrolling;
+
+// Takes the values that it adds from `budget`.
+bool ir_unroll_loops(IrFunction *function, IrUnrolling mode, uint32_t *budget);
 // Takes checks out of loops, behind a test that falls back on a checked copy.
 bool ir_version_loops(IrFunction *function, uint32_t *budget);
+
+// Forwards loads and applies intervals until neither finds more.
+void ir_settle(IrFunction *function);
+// As ir_optimize, with short loops that load unrolled, and no loop versioned.
+void ir_optimize_for_sharing(IrFunction *function);
 
 // Whether a value stays even if nothing uses it.
 static inline bool ir_has_effect(const IrValue *value) {

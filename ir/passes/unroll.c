@@ -29,6 +29,7 @@ typedef struct Candidate {
     Guess *guesses; // by value id
     const IrLoop *loop;
     IrValueList values; // of the loop, definitions first
+    IrUnrolling mode;
     bool indexes_alloc, indexes_shared, folds_access;
 } Candidate;
 
@@ -80,6 +81,7 @@ static void guess_value(const Candidate *candidate, const IrValue *value) {
 
 static void note_gain(Candidate *candidate, IrValue *value) {
     if (value->op == IR_CHECK) candidate->folds_access |= guess_operand(candidate, ir_operand(value, 0)).is_known;
+    if (value->op == IR_LOAD) candidate->folds_access |= candidate->mode == IR_UNROLL_LOADS;
     if (value->op != IR_OFFSET) return;
     Guess amount = guess_operand(candidate, ir_operand(value, 1));
     const IrValue *base = ir_pointer_base(value);
@@ -135,10 +137,10 @@ static bool repeats_work(const Candidate *candidate) {
     return false;
 }
 
-static uint32_t choose_count(Candidate *candidate, bool may_peel) {
+static uint32_t choose_count(Candidate *candidate) {
     uint32_t count = count_iterations(candidate);
     uint32_t size = count ? (count - 1) * candidate->values.count : UINT32_MAX;
-    bool wants_peel = may_peel && repeats_work(candidate);
+    bool wants_peel = candidate->mode == IR_UNROLL_AND_PEEL && repeats_work(candidate);
     if (count && count <= 2) return count;
     if (candidate->indexes_alloc && size <= LARGEST_UNROLLED_FOR_ALLOC) return count;
     // Only in straight code does a driver start the next loads from shared memory early.
@@ -147,12 +149,14 @@ static uint32_t choose_count(Candidate *candidate, bool may_peel) {
     return wants_peel;
 }
 
-bool ir_unroll_loops(IrFunction *function, bool may_peel, uint32_t *budget) {
+bool ir_unroll_loops(IrFunction *function, IrUnrolling mode, uint32_t *budget) {
     Arena scratch = {0};
     IrLoopNest nest = ir_prepare_loops(function, &scratch);
-    IrAliases aliases = may_peel ? ir_find_aliases(function, &scratch) : (IrAliases){0};
-    Candidate candidate = {
-        .nest = &nest, .aliases = &aliases, .guesses = ARENA_ARRAY(&scratch, Guess, function->value_count)};
+    IrAliases aliases = mode == IR_UNROLL_AND_PEEL ? ir_find_aliases(function, &scratch) : (IrAliases){0};
+    Candidate candidate = {.nest = &nest,
+                           .aliases = &aliases,
+                           .mode = mode,
+                           .guesses = ARENA_ARRAY(&scratch, Guess, function->value_count)};
     IrLoopCopies *copies = ARENA_ARRAY(&scratch, IrLoopCopies, nest.loops.count);
     uint32_t last_chosen = UINT32_MAX;
     for (uint32_t index = nest.loops.count; index-- > 0;) {
@@ -160,7 +164,7 @@ bool ir_unroll_loops(IrFunction *function, bool may_peel, uint32_t *budget) {
         if (last_chosen < candidate.loop->end ||
             !ir_list_copyable_values(candidate.loop, LARGEST_BODY, &candidate.values, &scratch))
             continue;
-        uint32_t count = choose_count(&candidate, may_peel);
+        uint32_t count = choose_count(&candidate);
         if (count == 0 || count * candidate.values.count > *budget) continue;
         *budget -= count * candidate.values.count;
         copies[index].peeled = count;

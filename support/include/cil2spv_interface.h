@@ -142,6 +142,10 @@ typedef enum c2s_guard_kind {
     C2S_GUARD_LESS,     // expressions a and b are bounded, and all of a is less than all of b
     C2S_GUARD_ALIGNED,  // the address of buffer a is a multiple of b
     C2S_GUARD_DISJOINT, // buffers a and b share no byte
+    C2S_GUARD_MULTIPLE, // expression a is one number, and a multiple of b
+    // The dispatch has at least b work items on axis a. The variant gets a multiple of b of them, and the rest are a
+    // dispatch of their own. It must not fault.
+    C2S_GUARD_WHOLE,
 } c2s_guard_kind;
 
 typedef struct c2s_guard {
@@ -215,7 +219,7 @@ typedef enum c2s_trait {
     C2S_TRAIT_FLUSHING_FMA32, // Fma flushes the subnormals that other arithmetic keeps
     // One Newton step takes InverseSqrt to the rounded root. It and Log2 give IEEE 754's infinities, zeros and NaN.
     C2S_TRAIT_FINE_ESTIMATES32,
-    C2S_TRAIT_EXACT_ABS, // FAbs is right for zeros, subnormals, infinities and NaN
+    C2S_TRAIT_EXACT_ABS,    // FAbs is right for zeros, subnormals, infinities and NaN
     C2S_TRAIT_ADDS_FLOAT32, // has OpAtomicFAddEXT on buffers; where not, the runtime takes it out of the module
     C2S_TRAIT_ADDS_FLOAT64,
     C2S_TRAIT_COUNT

@@ -79,7 +79,7 @@ Test(accesses, summaries_cover_every_access) {
         TestKernel *test = test_create_kernel(9);
         test->kernel.name = arena_format(&test->arena, "seed %d", (int)seed);
         test->first[0] = -3;
-        test->options.optimize = seed % 2;
+        test->optimizes = seed % 2;
         test_parse_kernel(test, write_kernel(test, seed));
         cr_assert(test_try_compile(test));
         test->hook = require_covered;

@@ -78,7 +78,7 @@ Test(control, two_hundred_early_returns) {
 
 Test(control, too_many_blocks_are_an_error) {
     TestKernel *test = test_create_kernel(1);
-    test->options.optimize = false;
+    test->optimizes = false;
     Text text = start_text(test);
     for (int step = 0; step < 21000; step++) {
         TEST_WRITE(test, text, "%%c%d = ne bool %%x, i32:%d\n check[0] %%c%d\n store[4] %%out, %%x\n", step, step,

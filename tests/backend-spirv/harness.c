@@ -39,7 +39,7 @@ TestKernel *test_create_kernel(uint64_t extent) {
     test->module = (IrModule){.arena = arena, .locate = locate};
     test->kernel =
         (IrKernel){.arena = arena, .name = "Test.Run", .key = "Test::Run()", .rank = 1, .index_sizes = {4, 4, 4}};
-    test->options.optimize = true;
+    test->optimizes = true;
     test->extent[0] = extent;
     test->extent[1] = test->extent[2] = 1;
     for (uint32_t index = 0; index < FAULT_COUNT; index++) {
@@ -52,6 +52,7 @@ TestKernel *test_create_kernel(uint64_t extent) {
         VEC_PUSH(arena, test->kernel.buffers, buffer);
         VEC_PUSH(arena, test->kernel.arguments,
                  (c2s_argument){.kind = C2S_ARGUMENT_ADDRESS, .source = index, .size = 8});
+        test->homes[index] = index;
         test->buffers[index] = arena_allocate(arena, BUFFER_SIZE, 1);
         for (uint32_t byte = 0; byte < BUFFER_SIZE; byte++) test->buffers[index][byte] = (uint8_t)test_random(&seed);
     }
@@ -95,7 +96,13 @@ static void validate_externally(TestKernel *test) {
 }
 
 bool test_try_compile(TestKernel *test) {
-    return spirv_compile_kernel(&test->kernel, test->options, &test->diagnostics, &test->spirv);
+    IrKernel *kernel = &test->kernel;
+    IrVariants variants = test->optimizes ? ir_make_variants(kernel, true) : ir_keep_general(kernel);
+    VEC_EACH (variant, variants.list) {
+        const char *error = ir_verify_function(variant->function, &test->arena);
+        cr_assert(!error, "%s: %s", kernel->name, error);
+    }
+    return spirv_compile_kernel(kernel, variants, test->options, &test->diagnostics, &test->spirv);
 }
 
 void test_compile(TestKernel *test) {
@@ -115,10 +122,13 @@ void test_interpret(TestKernel *test, const IrFunction *function) {
                          .argument_count = COUNT_OF(test->arguments),
                          .hook = test->hook,
                          .context = test};
+    uint64_t addresses[BUFFER_COUNT];
     for (uint32_t index = 0; index < BUFFER_COUNT; index++) {
         test->expected[index] = arena_copy(&test->arena, test->buffers[index], BUFFER_SIZE);
-        test->arguments[index] = ir_map_memory(&machine, test->expected[index], BUFFER_SIZE);
+        addresses[index] = ir_map_memory(&machine, test->expected[index], BUFFER_SIZE);
     }
+    for (uint32_t index = 0; index < BUFFER_COUNT; index++)
+        test->arguments[index] = addresses[test->homes[index]] + test->starts[index];
     test->fault = (IrResult){.outcome = IR_RETURNED};
     for (uint64_t item = 0; item < test->extent[0] * test->extent[1] * test->extent[2]; item++) {
         for (uint64_t axis = 0, rest = item; axis < 3; rest /= test->extent[axis++]) {
@@ -183,22 +193,29 @@ c2s_status test_launch(TestKernel *test, bool from_host) {
     memcpy(launch.first, test->first, sizeof launch.first);
     memcpy(launch.extent, test->extent, sizeof launch.extent);
 
-    uint8_t *bytes[BUFFER_COUNT] = {0};
-    for (uint32_t index = 0; index < BUFFER_COUNT; index++) {
-        test->actual[index] = arena_copy(&test->arena, test->buffers[index], BUFFER_SIZE);
+    c2s_memory *memories[BUFFER_COUNT] = {0};
+    for (uint32_t home = 0; home < BUFFER_COUNT; home++) {
+        test->actual[home] = arena_copy(&test->arena, test->buffers[home], BUFFER_SIZE);
+        if (from_host) continue;
+        cr_assert_eq(c2s_memory_create(device, BUFFER_SIZE, 0, &memories[home], NULL), C2S_OK);
+        cr_assert_eq(c2s_memory_upload(memories[home], 0, test->actual[home], BUFFER_SIZE, NULL), C2S_OK);
     }
     for (uint32_t index = 0; index < launch.span_count; index++) {
-        bytes[index] = test->actual[interface->paths[interface->buffers[index].path].position];
-        spans[index] = (c2s_span){.host = from_host ? bytes[index] : NULL, .size = BUFFER_SIZE};
-        if (from_host) continue;
-        cr_assert_eq(c2s_memory_create(device, BUFFER_SIZE, 0, &spans[index].memory, NULL), C2S_OK);
-        cr_assert_eq(c2s_memory_upload(spans[index].memory, 0, bytes[index], BUFFER_SIZE, NULL), C2S_OK);
+        uint32_t argument = interface->paths[interface->buffers[index].path].position;
+        uint32_t home = test->homes[argument];
+        uint32_t start = test->starts[argument];
+        spans[index] = (c2s_span){memories[home], from_host ? test->actual[home] : NULL, start, BUFFER_SIZE - start};
     }
+    c2s_counters before;
+    c2s_counters after;
+    c2s_device_counters(device, &before);
     c2s_status status = c2s_device_launch(device, &launch, error);
     if (status == C2S_OK) status = c2s_device_synchronize(device, error);
-    for (uint32_t index = 0; index < launch.span_count && !from_host; index++) {
-        cr_assert_eq(c2s_memory_download(spans[index].memory, 0, bytes[index], BUFFER_SIZE, NULL), C2S_OK);
-        c2s_memory_release(spans[index].memory);
+    c2s_device_counters(device, &after);
+    test->dispatches = after.dispatches - before.dispatches;
+    for (uint32_t home = 0; home < BUFFER_COUNT && !from_host; home++) {
+        cr_assert_eq(c2s_memory_download(memories[home], 0, test->actual[home], BUFFER_SIZE, NULL), C2S_OK);
+        c2s_memory_release(memories[home]);
     }
     c2s_module_release(launch.module);
     return status;

@@ -20,11 +20,14 @@ typedef struct TestKernel {
     IrModule module;
     IrKernel kernel;
     IrFunction *original;
+    bool optimizes;
     SpirvOptions options;
     Diagnostics diagnostics;
     SpirvModule spirv;
 
     uint8_t *buffers[BUFFER_COUNT]; // before the launch; seeded noise unless a test changes them
+    // Argument i points at byte starts[i] of buffers[homes[i]]; at first that is the start of its own.
+    uint32_t homes[BUFFER_COUNT], starts[BUFFER_COUNT];
     uint64_t arguments[BUFFER_COUNT + MOST_VALUES];
     int64_t first[3];
     uint64_t extent[3];
@@ -35,6 +38,7 @@ typedef struct TestKernel {
     int64_t fault_index[3];
     uint8_t *actual[BUFFER_COUNT]; // what the device left
     c2s_error error;
+    uint64_t dispatches; // of the last launch
 } TestKernel;
 
 uint64_t test_random(uint64_t *state);

@@ -7,7 +7,7 @@
 static TestKernel *generate(uint64_t seed, bool may_fault) {
     TestKernel *test = test_create_kernel(RANDOM_ITEMS);
     test_parse_kernel(test, test_generate_kernel(test, seed, may_fault));
-    test->options.optimize = seed % 4 != 0;
+    test->optimizes = seed % 4 != 0;
     return test;
 }
 

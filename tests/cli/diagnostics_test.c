@@ -109,7 +109,7 @@ Test(diagnostics, an_invalid_module_is_refused) {
         IR_EACH_VALUE (value, block)
             if (value->op == IR_STORE) ir_operand(value, 1)->op = IR_FMUL;
     SpirvModule module;
-    cr_assert_not(spirv_compile_kernel(kernel, (SpirvOptions){0}, &diagnostics, &module));
+    cr_assert_not(spirv_compile_kernel(kernel, ir_keep_general(kernel), (SpirvOptions){0}, &diagnostics, &module));
     cr_assert(strstr(diagnostics.text.items, "error C2S0901"), "%s", diagnostics.text.items);
     cil_close_program(program);
 }

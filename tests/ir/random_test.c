@@ -99,7 +99,9 @@ static void inline_calls(Trial *trial, bool simplify_callees) {
     expect_same(trial, "inlining");
 }
 
-static bool unroll_loops(IrFunction *function) { return ir_unroll_loops(function, true, &(uint32_t){2000}); }
+static bool unroll_loops(IrFunction *function) {
+    return ir_unroll_loops(function, IR_UNROLL_AND_PEEL, &(uint32_t){2000});
+}
 
 static bool version_loops(IrFunction *function) { return ir_version_loops(function, &(uint32_t){2000}); }
 

@@ -1,0 +1,196 @@
+// Chooses a kernel's variants. From the fastest down, each only if it pays: merged work items with wide accesses;
+// merged work items at any alignment; single work items without the checks that guards prove; the kernel as it was
+// written.
+#include "ir/passes/steps.h"
+#include "ir/variants/plan.h"
+
+#include <stdlib.h>
+
+enum {
+    LARGEST_FUNCTION = 2000, // values; a larger kernel keeps its one form
+    LARGEST_MERGED = 8000,   // values, before equal ones are shared
+    MOST_REGISTERS = 72,
+    CHECKS_WORTH_A_VARIANT = 6,
+    ACCESSES_WORTH_A_VARIANT = 2,
+    ROW_ITEMS = 4,
+    COLUMN_ITEMS = 8,
+    FEWEST_INVOCATIONS = 1 << 15, // that keep a large GPU busy when each has several work items
+    NARROWEST_ROW = 16,           // invocations
+};
+
+// A variant has to take at most this share of the time of the one behind it.
+#define WORTHWHILE 0.85
+
+typedef struct Candidate {
+    IrVariant variant; // without a function if there is none
+    bool restricts_values;
+    double time; // of a work item
+} Candidate;
+
+typedef struct Chooser {
+    IrPlan plan;
+    bool at_any_size;
+    IrVariant plain;
+    const IrFunction *interior; // what is merged
+    IrVariants result;
+} Chooser;
+
+static const IrValue *find_value(const IrFunction *function, IrOp op) {
+    IR_EACH_BLOCK (block, function) {
+        IR_EACH_VALUE (value, block) {
+            if (value->op == op) return value;
+        }
+    }
+    return NULL;
+}
+
+static uint32_t count_items(const IrVariant *variant) { return variant->items[0] * variant->items[1]; }
+
+static Candidate price(Chooser *chooser, IrVariant variant, bool restricts_values) {
+    if (!variant.function) return (Candidate){0};
+    IrCost cost = ir_estimate_cost(&(IrWidening){&chooser->plan, &variant, restricts_values});
+    if (cost.registers > MOST_REGISTERS && count_items(&variant) > 1) return (Candidate){0};
+    return (Candidate){variant, restricts_values, cost.time / count_items(&variant)};
+}
+
+static IrVariant merge(Chooser *chooser, uint32_t row_items, uint32_t column_items) {
+    IrVariant variant = {.items = {row_items, column_items, 1}};
+    if (ir_count_values(chooser->interior) * count_items(&variant) > LARGEST_MERGED) return variant;
+    variant.function = ir_merge_items(chooser->interior, variant.items, chooser->plan.scratch);
+    ir_order_addresses(variant.function);
+    if (find_value(variant.function, IR_THROW)) variant.function = NULL; // no such neighbours are all inside
+    return variant;
+}
+
+static bool is_better(Candidate candidate, Candidate other) {
+    return candidate.variant.function && candidate.time <= WORTHWHILE * other.time;
+}
+
+// The most rows that fit, with this many work items in each.
+static Candidate merge_rows(Chooser *chooser, uint32_t row_items, uint32_t most_rows) {
+    Candidate candidate = {0};
+    for (uint32_t rows = most_rows; !candidate.variant.function && rows && rows * row_items > 1; rows /= 2)
+        candidate = price(chooser, merge(chooser, row_items, rows), true);
+    return candidate;
+}
+
+// ---- Adding
+
+static void guard_size(Chooser *chooser, IrVariant *variant) {
+    IrPlan *plan = &chooser->plan;
+    IrRanges *ranges = &plan->ranges;
+    for (uint32_t axis = 0; axis < plan->kernel->rank; axis++) {
+        if (variant->items[axis] > 1)
+            ir_add_guard(plan, &variant->guards, (c2s_guard){C2S_GUARD_WHOLE, axis, variant->items[axis]});
+    }
+    if (chooser->at_any_size) return;
+    IrRange width = ir_launch_range(plan, C2S_ARGUMENT_COUNT, 0);
+    IrRange volume = width;
+    for (uint32_t axis = 1; axis < plan->kernel->rank; axis++)
+        volume =
+            ir_combine_ranges(ranges, C2S_EXPRESSION_MULTIPLY, volume, ir_launch_range(plan, C2S_ARGUMENT_COUNT, axis));
+    IrRange too_few = ir_constant_range(ranges, (int64_t)FEWEST_INVOCATIONS * count_items(variant) - 1);
+    ir_add_guard(plan, &variant->guards, (c2s_guard){C2S_GUARD_LESS, too_few.expression, volume.expression});
+    if (plan->kernel->rank == 1 || variant->items[0] == 1) return;
+    IrRange too_narrow = ir_constant_range(ranges, (int64_t)NARROWEST_ROW * variant->items[0] - 1);
+    ir_add_guard(plan, &variant->guards, (c2s_guard){C2S_GUARD_LESS, too_narrow.expression, width.expression});
+}
+
+static void add_merged(Chooser *chooser, Candidate candidate) {
+    IrKernel *kernel = chooser->plan.kernel;
+    IrVariant variant = candidate.variant;
+    variant.function = ir_copy_function(variant.function, kernel->arena);
+    guard_size(chooser, &variant);
+    ir_align_accesses(&(IrWidening){&chooser->plan, &variant, candidate.restricts_values});
+    VEC_EACH (guard, chooser->plain.guards) ir_add_guard(&chooser->plan, &variant.guards, *guard);
+    ir_add_edge_path(&variant, chooser->plain.function);
+    VEC_PUSH(kernel->arena, chooser->result.list, variant);
+    const char *shape = kernel->rank == 1 ? arena_format(kernel->arena, "%u", variant.items[0])
+                                          : arena_format(kernel->arena, "%u x %u", variant.items[1], variant.items[0]);
+    ir_remark(kernel, IR_REMARK_MERGED, kernel->location,
+              arena_format(kernel->arena, "%s work items share a thread in large launches%s", shape,
+                           candidate.restricts_values ? " whose rows are aligned" : ""));
+}
+
+static void refuse_merging(Chooser *chooser, const IrValue *obstacle) {
+    const char *reason = "this operation belongs to one work item";
+    if (obstacle->op == IR_CHECK || obstacle->op == IR_THROW) reason = "a check remains";
+    if (obstacle->op == IR_BRANCH) reason = "neighbouring work items may branch differently";
+    if (obstacle->op == IR_ALLOC) reason = "each work item has memory of its own";
+    ir_remark(chooser->plan.kernel, IR_REMARK_NOT_MERGED, obstacle->location, reason);
+}
+
+// Rows come first: they share loads while neighbouring invocations still touch neighbouring addresses.
+static void add_merged_variants(Chooser *chooser) {
+    IrKernel *kernel = chooser->plan.kernel;
+    Arena *scratch = chooser->plan.scratch;
+    const IrValue *across = ir_find_merge_obstacle(chooser->interior, 0, scratch);
+    bool may_stack = kernel->rank > 1 && !ir_find_merge_obstacle(chooser->interior, 1, scratch);
+    if (across && !may_stack) {
+        refuse_merging(chooser, across);
+        return;
+    }
+    Candidate single = price(chooser, merge(chooser, 1, 1), false);
+    if (!single.variant.function) return;
+    Candidate column = may_stack ? merge_rows(chooser, 1, COLUMN_ITEMS) : (Candidate){0};
+    if (!is_better(column, single)) column = single;
+    Candidate tile = across ? (Candidate){0} : merge_rows(chooser, ROW_ITEMS, column.variant.items[1]);
+    Candidate aligned = is_better(tile, column) ? tile : column;
+    Candidate loose = price(chooser, column.variant, false);
+    Candidate loose_tile = price(chooser, tile.variant, false);
+    if (!is_better(loose, single)) loose = single;
+    if (is_better(loose_tile, loose)) loose = loose_tile;
+
+    if (is_better(aligned, loose)) add_merged(chooser, aligned);
+    if (is_better(loose, single)) add_merged(chooser, loose);
+    if (!chooser->result.list.count)
+        ir_remark(kernel, IR_REMARK_NOT_MERGED, kernel->location, "neighbouring work items share too little");
+}
+
+static void choose_variants(Chooser *chooser) {
+    IrKernel *kernel = chooser->plan.kernel;
+    IrVariant *plain = &chooser->plain;
+    uint32_t proven = ir_prove_checks(&chooser->plan, plain);
+    if (chooser->plan.ranges.loops.irreducible) return;
+    ir_optimize_for_sharing(plain->function);
+    const IrValue *check = find_value(plain->function, IR_CHECK);
+    bool is_free = !check && !kernel->group_size[0] && !(kernel->flags & C2S_KERNEL_WHOLE_GROUPS);
+    if (check) refuse_merging(chooser, check);
+    if (is_free) chooser->interior = ir_assume_interior(plain->function, chooser->plan.scratch);
+    if (check) ir_optimize(plain->function);
+    ir_order_addresses(plain->function);
+    if (is_free) add_merged_variants(chooser);
+
+    uint32_t joined = ir_align_accesses(&(IrWidening){&chooser->plan, plain, false});
+    if (proven >= CHECKS_WORTH_A_VARIANT || (joined >= ACCESSES_WORTH_A_VARIANT && plain->guards.count))
+        VEC_PUSH(kernel->arena, chooser->result.list, *plain);
+}
+
+static void add_general(IrKernel *kernel, IrVariants *variants) {
+    VEC_PUSH(kernel->arena, variants->list, (IrVariant){.function = kernel->function, .items = {1, 1, 1}});
+}
+
+IrVariants ir_keep_general(IrKernel *kernel) {
+    ir_simplify(kernel->function);
+    IrVariants variants = {0};
+    add_general(kernel, &variants);
+    return variants;
+}
+
+IrVariants ir_make_variants(IrKernel *kernel, bool at_any_size) {
+    Arena scratch = {0};
+    Chooser chooser = {.plan = {.kernel = kernel, .scratch = &scratch}, .at_any_size = at_any_size};
+    ir_simplify(kernel->function);
+    ir_settle(kernel->function);
+    if (ir_count_values(kernel->function) <= LARGEST_FUNCTION) {
+        chooser.plain = (IrVariant){.function = ir_copy_function(kernel->function, kernel->arena), .items = {1, 1, 1}};
+        choose_variants(&chooser);
+        chooser.result.expressions = chooser.plan.ranges.expressions;
+    } else {
+        ir_remark(kernel, IR_REMARK_NOT_MERGED, kernel->location, "the kernel is too large for variants");
+    }
+    ir_optimize(kernel->function);
+    add_general(kernel, &chooser.result);
+    arena_free(&scratch);
+    return chooser.result;
+}

@@ -1,0 +1,149 @@
+// Variants: which ones a kernel gets, and that a launch gives the interpreter's memory and fault whichever of them
+// runs.
+#include "tests/backend-spirv/array_kernels.h"
+
+static uint32_t below(uint64_t *state, uint32_t limit) { return (uint32_t)(test_random(state) % limit); }
+
+static ArrayKernel plain_shape(uint32_t rank, ArrayRead read) {
+    return (ArrayKernel){.rank = rank,
+                         .width = 24,
+                         .height = rank == 2 ? 16 : 1,
+                         .field_size = 4,
+                         .field_count = 1,
+                         .steps = rank == 2 ? 12 : 1,
+                         .divisor = 3,
+                         .reads = {read},
+                         .read_count = 1};
+}
+
+static uint32_t merged_items(const TestKernel *test, uint32_t axis) {
+    const c2s_variant *first = test->spirv.interface->variants;
+    return first->items_per_group[axis] / first->group_size[axis];
+}
+
+static bool has_remark(const TestKernel *test, IrRemarkKind kind) {
+    VEC_EACH (remark, test->kernel.remarks) {
+        if (remark->kind == kind) return true;
+    }
+    return false;
+}
+
+static TestKernel *compare(ArrayKernel shape) {
+    TestKernel *test = test_create_array_kernel(shape);
+    test_compare(test);
+    return test;
+}
+
+Test(variants, a_stream_gets_wide_accesses) {
+    TestKernel *test = compare(plain_shape(1, READ_OWN));
+    cr_assert_eq(merged_items(test, 0), 4);
+    cr_assert(test_module_contains(test, "OpTypeVector %uint 4"));
+    cr_assert(has_remark(test, IR_REMARK_CHECK_REMOVED) && has_remark(test, IR_REMARK_MERGED));
+    cr_assert(has_remark(test, IR_REMARK_WIDENED) && !has_remark(test, IR_REMARK_CHECK_KEPT));
+    test_release_kernel(test);
+}
+
+Test(variants, the_rest_of_each_axis_is_a_dispatch_of_its_own) {
+    ArrayKernel shape = plain_shape(2, READ_PRODUCT);
+    TestKernel *test = compare(shape);
+    cr_assert(merged_items(test, 0) > 1 && merged_items(test, 1) > 1);
+    cr_assert_eq(test->dispatches, 1);
+    test_release_kernel(test);
+
+    shape.width = 23;
+    shape.height = 19;
+    test = compare(shape);
+    cr_assert_geq(test->dispatches, 3);
+    test_release_kernel(test);
+}
+
+Test(variants, bounds_in_conditions_do_not_prevent_merging) {
+    ArrayKernel shape = plain_shape(2, READ_IF_INSIDE);
+    shape.reads[1] = shape.reads[2] = READ_IF_INSIDE;
+    shape.read_count = 3;
+    shape.write = WRITE_IF_INSIDE;
+    shape.height = 27;
+    TestKernel *test = compare(shape);
+    cr_assert_gt(merged_items(test, 1), 1);
+    cr_assert_gt(test->dispatches, 1, "the guards hold at the edges too");
+    test_release_kernel(test);
+}
+
+Test(variants, an_index_from_data_keeps_its_check) {
+    ArrayKernel shape = plain_shape(1, READ_OWN);
+    shape.reads[shape.read_count++] = READ_GATHERED;
+    TestKernel *test = compare(shape);
+    cr_assert_eq(merged_items(test, 0), 1);
+    cr_assert(has_remark(test, IR_REMARK_CHECK_KEPT) && has_remark(test, IR_REMARK_NOT_MERGED));
+    test_release_kernel(test);
+}
+
+Test(variants, there_are_none_without_optimising) {
+    TestKernel *test = test_create_array_kernel(plain_shape(2, READ_PRODUCT));
+    test->optimizes = false;
+    test_compare(test);
+    cr_assert_eq(test->spirv.interface->variant_count, 1);
+    test_release_kernel(test);
+}
+
+// With this row length the product wraps to a valid index in row 2, and in row 1 it is out of bounds.
+Test(variants, an_index_that_wraps_is_not_taken_for_proven) {
+    TestKernel *test = test_create_array_kernel(plain_shape(2, READ_OWN));
+    test->arguments[6] = 0x80000000;
+    test_compare(test);
+    cr_assert_eq(test->fault.outcome, IR_THREW);
+    test_release_kernel(test);
+}
+
+// ---- Random kernels
+
+static ArrayKernel random_shape(uint64_t *state) {
+    ArrayKernel shape = {.rank = 1 + (below(state, 3) > 0), .height = 1, .field_size = 4, .field_count = 1};
+    shape.width = below(state, 2) ? 4 * (3 + below(state, 6)) : 9 + below(state, 30);
+    if (shape.rank == 2) shape.height = below(state, 2) ? 16 : 9 + below(state, 18);
+    if (!below(state, 2)) shape.field_size = 1U << below(state, 4);
+    if (!below(state, 3)) shape.field_count = 1 + below(state, 4);
+    shape.read_count = 1 + below(state, 3);
+    for (uint32_t index = 0; index < shape.read_count; index++) {
+        shape.reads[index] = (ArrayRead)below(state, READ_COUNT);
+        shape.margin |= shape.reads[index] == READ_NEIGHBOUR && below(state, 4);
+    }
+    shape.write = below(state, 2) ? WRITE_ALWAYS : (ArrayWrite)below(state, WRITE_COUNT);
+    shape.steps = below(state, 4) ? (shape.height < shape.width ? shape.height : shape.width) : below(state, 7);
+    shape.divisor = below(state, 12);
+    const int32_t origins[] = {-8, 5, INT32_MAX - (int32_t)shape.width, INT32_MIN};
+    if (!below(state, 5)) shape.origin = origins[below(state, COUNT_OF(origins))];
+    if (!below(state, 6)) shape.missing[below(state, BUFFER_COUNT)] = 1;
+    shape.seed = test_random(state);
+    return shape;
+}
+
+// Buffer 1 may be the output itself if each work item reads only its own element of it.
+static void place_buffers(TestKernel *test, const ArrayKernel *shape, uint64_t *state) {
+    for (uint32_t buffer = 0; buffer < BUFFER_COUNT; buffer++) {
+        if (!below(state, 6)) test->starts[buffer] = shape->field_size * below(state, 8);
+    }
+    bool reads_others = false;
+    for (uint32_t index = 0; index < shape->read_count; index++) reads_others |= shape->reads[index] == READ_PRODUCT;
+    uint32_t sharing = below(state, 4);
+    if (sharing == 0) test->homes[1] = 0;
+    if (sharing != 1 || reads_others) return;
+    test->homes[1] = 2;
+    test->starts[1] = test->starts[2];
+}
+
+Test(variants, random_array_kernels) {
+    uint64_t merged = 0;
+    uint64_t count = test_count_seeds(60);
+    for (uint64_t seed = 0; seed < count; seed++) {
+        uint64_t state = seed;
+        ArrayKernel shape = random_shape(&state);
+        TestKernel *test = test_create_array_kernel(shape);
+        test->kernel.name = arena_format(&test->arena, "seed %llu", (unsigned long long)seed);
+        place_buffers(test, &shape, &state);
+        test_compare(test);
+        merged += merged_items(test, 0) * merged_items(test, 1) > 1;
+        test_release_kernel(test);
+    }
+    cr_assert_gt(merged, count / 4);
+}
