@@ -144,6 +144,7 @@ test:
 	@scripts/each-driver $(MAKE) test-cli
 	@$(MAKE) test-dotnet test-samples
 	@$(MAKE) test-package test-install
+	@$(MAKE) test-publish
 	@$(MAKE) test-differential
 
 # ---- Lint

@@ -12,3 +12,7 @@ test-cli: $(CLI_FIXTURES) $(RUNTIME)
 .PHONY: test-package
 test-package: package
 	tests/cli/package/run $(BUILD)/packages
+
+.PHONY: test-publish
+test-publish: package
+	tests/cli/package/publish $(BUILD)/packages $(BUILD)/tests/publish-packages
