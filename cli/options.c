@@ -9,6 +9,7 @@ enum {
     OPTION_KERNEL = 256,
     OPTION_LIST,
     OPTION_EMIT,
+    OPTION_EXPLAIN,
     OPTION_EMBED,
     OPTION_ONE_LINE,
     OPTION_ROOTS,
@@ -26,6 +27,7 @@ const char *cli_usage(void) {
            "  --kernel NAME    compile only this kernel; may be repeated\n"
            "  --list           print the kernels' names\n"
            "  --emit FORM      print ir, spvasm (the disassembly) or interface (JSON)\n"
+           "  --explain        say which checks remain, and what was merged or widened or why not\n"
            "  -O0              leave out the optional passes\n"
            "  -g               keep names and source lines for GPU debuggers\n"
            "  --no-source      keep source file names and lines out of the modules\n"
@@ -75,7 +77,8 @@ bool cli_expand_arguments(Diagnostics *diagnostics, int argument_count, char *co
 }
 
 static const char *choose_print(CliOptions *options, CliPrint print) {
-    if (options->print != CLI_PRINT_NOTHING && options->print != print) return "give only one --list or --emit";
+    if (options->print != CLI_PRINT_NOTHING && options->print != print)
+        return "give only one --list, --emit or --explain";
     options->print = print;
     return NULL;
 }
@@ -105,6 +108,7 @@ static const char *apply_option(Arena *arena, CliOptions *options, int option, c
     case OPTION_KERNEL: VEC_PUSH(arena, options->kernels, value); return NULL;
     case OPTION_LIST: return choose_print(options, CLI_PRINT_LIST);
     case OPTION_EMIT: return choose_form(arena, options, value);
+    case OPTION_EXPLAIN: return choose_print(options, CLI_PRINT_EXPLANATION);
     case OPTION_EMBED: options->embed = true; return NULL;
     case OPTION_ONE_LINE: options->one_line = true; return NULL;
     case OPTION_ROOTS: options->roots = value; return *value ? NULL : "--roots needs the start of a file name";
@@ -119,6 +123,7 @@ static const char *read_options(Arena *arena, NameList arguments, CliOptions *op
     static const struct option long_options[] = {{"kernel", required_argument, NULL, OPTION_KERNEL},
                                                  {"list", no_argument, NULL, OPTION_LIST},
                                                  {"emit", required_argument, NULL, OPTION_EMIT},
+                                                 {"explain", no_argument, NULL, OPTION_EXPLAIN},
                                                  {"embed", no_argument, NULL, OPTION_EMBED},
                                                  {"one-line", no_argument, NULL, OPTION_ONE_LINE},
                                                  {"roots", required_argument, NULL, OPTION_ROOTS},
@@ -150,8 +155,10 @@ const char *cli_parse_options(Arena *arena, NameList arguments, CliOptions *opti
     if (mistake || options->help || options->version) return mistake;
     if (!options->assembly) return "no assembly was given";
     bool prints = options->print != CLI_PRINT_NOTHING;
-    if (prints && (options->embed || options->directory)) return "--list and --emit print, and take no -o or --embed";
-    if (prints && options->roots) return "--list and --emit print, and take no --roots";
+    if (prints && (options->embed || options->directory))
+        return "--list, --emit and --explain print, and take no -o or --embed";
+    if (options->print == CLI_PRINT_EXPLANATION && !options->optimize) return "-O0 leaves --explain nothing to explain";
+    if (prints && options->roots) return "--list, --emit and --explain print, and take no --roots";
     if (!prints && !options->embed && !options->directory)
         options->directory = arena_format(arena, "%s.spv", file_without_extension(arena, options->assembly));
     return NULL;

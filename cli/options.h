@@ -9,7 +9,8 @@ typedef enum CliPrint {
     CLI_PRINT_LIST,
     CLI_PRINT_IR,
     CLI_PRINT_SPVASM,
-    CLI_PRINT_INTERFACE
+    CLI_PRINT_INTERFACE,
+    CLI_PRINT_EXPLANATION
 } CliPrint;
 
 typedef struct CliOptions {

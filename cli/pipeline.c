@@ -3,6 +3,7 @@
 #include "cli/pipeline.h"
 
 #include "backend-spirv/backend.h"
+#include "cli/explain.h"
 #include "cli/output.h"
 #include "frontend-cil/frontend.h"
 #include "ir/text.h"
@@ -67,10 +68,15 @@ static void compile_kernel(Pipeline *pipeline, const CilKernel *source, Arena *a
         print_listing(pipeline, source, print_variants(variants, arena));
         return;
     }
+    CliExplanation *explanation =
+        options->print == CLI_PRINT_EXPLANATION ? cli_start_explanation(kernel, variants) : NULL;
     SpirvModule module;
     SpirvOptions spirv = {.debug_info = options->debug_info};
     if (!spirv_compile_kernel(kernel, variants, spirv, pipeline->diagnostics, &module)) return;
     if (options->print == CLI_PRINT_SPVASM) print_listing(pipeline, source, spirv_disassemble(arena, &module));
+    if (explanation)
+        text_append(pipeline->arena, &pipeline->printed, "%s: %s\n", source->file_name,
+                    cli_finish_explanation(explanation));
     keep_module(pipeline, source, &module);
 }
 

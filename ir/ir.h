@@ -140,6 +140,7 @@ struct IrFunction {
     IrBlock *entry, *last; // NULL in a declaration. The entry has no predecessors.
     uint32_t value_count, block_count;
     Map floating;
+    VEC(const IrLocation *) hoisted_checks; // that a test before their loop stands in for; copies do not keep these
 };
 
 typedef VEC(IrValue *) IrValueList;

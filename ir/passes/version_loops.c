@@ -112,7 +112,10 @@ bool ir_version_loops(IrFunction *function, uint32_t *budget) {
     }
     bool changed = versioner.vouched.count > 0;
     if (changed) ir_copy_loops(&versioner.nest, copies, &versioner.scratch);
-    VEC_EACH (check, versioner.vouched) ir_remove_value(*check);
+    VEC_EACH (check, versioner.vouched) {
+        VEC_PUSH(function->arena, function->hoisted_checks, (*check)->location);
+        ir_remove_value(*check);
+    }
     arena_free(&versioner.scratch);
     return changed;
 }

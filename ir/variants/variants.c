@@ -109,14 +109,14 @@ static void add_merged(Chooser *chooser, Candidate candidate) {
                                           : arena_format(kernel->arena, "%u x %u", variant.items[1], variant.items[0]);
     ir_remark(kernel, IR_REMARK_MERGED, kernel->location,
               arena_format(kernel->arena, "%s work items share a thread in large launches%s", shape,
-                           candidate.restricts_values ? " whose rows are aligned" : ""));
+                           candidate.restricts_values ? " on aligned slices and rows" : ""));
 }
 
 static void refuse_merging(Chooser *chooser, const IrValue *obstacle) {
-    const char *reason = "this operation belongs to one work item";
-    if (obstacle->op == IR_CHECK || obstacle->op == IR_THROW) reason = "a check remains";
-    if (obstacle->op == IR_BRANCH) reason = "neighbouring work items may branch differently";
-    if (obstacle->op == IR_ALLOC) reason = "each work item has memory of its own";
+    const char *reason = "atomics, output and Workgroup or Subgroup calls need a thread for each work item";
+    if (obstacle->op == IR_CHECK || obstacle->op == IR_THROW) reason = "the check here remains";
+    if (obstacle->op == IR_BRANCH) reason = "neighbouring work items may branch differently here";
+    if (obstacle->op == IR_ALLOC) reason = "this allocation is indexed by a variable, so it stays in memory";
     ir_remark(chooser->plan.kernel, IR_REMARK_NOT_MERGED, obstacle->location, reason);
 }
 
@@ -144,7 +144,7 @@ static void add_merged_variants(Chooser *chooser) {
     if (is_better(aligned, loose)) add_merged(chooser, aligned);
     if (is_better(loose, single)) add_merged(chooser, loose);
     if (!chooser->result.list.count)
-        ir_remark(kernel, IR_REMARK_NOT_MERGED, kernel->location, "neighbouring work items share too little");
+        ir_remark(kernel, IR_REMARK_NOT_MERGED, kernel->location, "neighbouring work items share too few loads");
 }
 
 static void choose_variants(Chooser *chooser) {
@@ -156,7 +156,8 @@ static void choose_variants(Chooser *chooser) {
     const IrValue *check = find_value(plain->function, IR_CHECK);
     bool is_free = !check && !kernel->group_size[0] && !(kernel->flags & C2S_KERNEL_WHOLE_GROUPS);
     if (check) refuse_merging(chooser, check);
-    if (is_free) chooser->interior = ir_assume_interior(plain->function, chooser->plan.scratch);
+    if (!check && !is_free) ir_remark(kernel, IR_REMARK_NOT_MERGED, kernel->location, "the kernel sets its GroupSize");
+    if (is_free) chooser->interior = ir_assume_interior(plain->function, kernel->arena); // remarks point into it
     if (check) ir_optimize(plain->function);
     ir_order_addresses(plain->function);
     if (is_free) add_merged_variants(chooser);
