@@ -91,6 +91,19 @@ static uint32_t fit_group(const Job *job, uint32_t axis, uint32_t items) {
     return axis ? items : items / adapt_group_divisor(job->interface, &job->device->adapter);
 }
 
+static void count_dispatch(c2s_counters *counters, const c2s_interface *interface, const c2s_variant *variant) {
+    bool is_merged = false;
+    bool is_aligned = false;
+    for (uint32_t i = 0; i < variant->guard_count; i++) {
+        is_merged |= interface->guards[variant->first_guard + i].kind == C2S_GUARD_WHOLE;
+        is_aligned |= interface->guards[variant->first_guard + i].kind == C2S_GUARD_ALIGNED;
+    }
+    counters->dispatches++;
+    counters->guarded_dispatches += variant->guard_count > 0;
+    counters->merged_dispatches += is_merged;
+    counters->aligned_dispatches += is_aligned;
+}
+
 static void record_dispatch(Job *job, Command *command, uint32_t variant) {
     c2s_device *device = job->device;
     Batch *batch = device->queue.open;
@@ -107,7 +120,7 @@ static void record_dispatch(Job *job, Command *command, uint32_t variant) {
     if (device->profiles.is_enabled || parts_need_timing(job, &command->box)) profile_start_timing(device, command);
     device->vk.CmdDispatch(batch->buffer, groups[0], groups[1], groups[2]);
     profile_stop_timing(device, command);
-    device->counters.dispatches++;
+    count_dispatch(&device->counters, job->interface, &job->interface->variants[variant]);
 }
 
 static c2s_status dispatch_variant(Job *job, const Box *box, uint32_t variant, c2s_error *error) {

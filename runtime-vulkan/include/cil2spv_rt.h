@@ -211,6 +211,8 @@ typedef struct c2s_counters {
     uint64_t uploaded, downloaded; // bytes of the caller's data
     uint64_t launches, dispatches, barriers, submissions;
     uint64_t memory_held; // bytes of device memory, the pool included
+    // Dispatches of a variant that has any guard; that merges work items; that needs aligned buffers.
+    uint64_t guarded_dispatches, merged_dispatches, aligned_dispatches;
 } c2s_counters;
 
 C2S_API void c2s_device_counters(c2s_device *device, c2s_counters *counters);

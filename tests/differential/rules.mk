@@ -17,4 +17,5 @@ differential: differential-tester
 	CIL2SPV_DEVICE=$(DEVICE) $(DIFFERENTIAL) --count $(COUNT) --seed $(SEED) $(if $(SAVE),--save "$(SAVE)") $(OPTIONS)
 
 test-differential: differential-tester
-	scripts/each-driver $(DIFFERENTIAL) --count 300 --seed 1
+	scripts/each-driver $(DIFFERENTIAL) --count 300 --seed 1 --stages release-ir,debug-ir,release-O0,debug-O0,release,debug
+	scripts/each-driver $(DIFFERENTIAL) --count 120 --seed 1 --stages release-arrays

@@ -74,6 +74,7 @@ internal struct DeviceCounters
     public long Uploaded, Downloaded;
     public long Launches, Dispatches, Barriers, Submissions;
     public long MemoryHeld;
+    public long GuardedDispatches, MergedDispatches, AlignedDispatches;
 }
 
 [StructLayout(LayoutKind.Sequential)]

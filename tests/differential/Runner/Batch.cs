@@ -28,7 +28,7 @@ public sealed class Batch
     internal Batch(string path)
     {
         Location = Path.GetFullPath(path);
-        Stage = new(Path.GetFileName(Path.GetDirectoryName(Location)!));
+        Stage = Stage.Of(Location);
         Assembly assembly = new AssemblyLoadContext(Location).LoadFromAssemblyPath(Location);
         sawSubnormal = assembly.GetType("Prelude", throwOnError: true)!.GetField("SawSubnormal")!;
         for (int kernel = 0; assembly.GetType($"Kernel{kernel}") is Type type; kernel++)

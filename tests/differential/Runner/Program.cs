@@ -11,22 +11,45 @@ if (args.Length is < 1 or > 2 || !Directory.Exists(args[0]))
 
 string[] paths = Directory.GetFiles(args[0], Batch.FileName, SearchOption.AllDirectories);
 var device = new Lazy<DeviceCheck>(() => new DeviceCheck(Gpu.Default));
-HashSet<int> tested = [], failed = [];
+HashSet<(int Id, bool OverArrays)> tested = [], failed = [];
+Coverage coverage = new();
 int runs = 0, throwing = 0;
 Parallel.ForEach(paths, new ParallelOptions { MaxDegreeOfParallelism = Environment.ProcessorCount }, path =>
 {
+    if (Stage.Of(path).OverArrays) RunKernels(path);
+    else RunMethods(path);
+});
+
+if (coverage.Kernels > 0) Console.WriteLine(coverage);
+Console.WriteLine($"{tested.Count - failed.Count} methods agree with the CLR and {failed.Count} differ, on " +
+    $"{(device.IsValueCreated || coverage.Kernels > 0 ? Gpu.Default.Name : "no device")}; {throwing} of {runs} runs throw");
+return failed.Count == 0 && tested.Count > 0 ? 0 : 1;
+
+void RunMethods(string path)
+{
     var batch = new Batch(path);
     Failure[] failures = [.. batch.Stage.Interpreted ? InterpreterCheck.Run(args[1], batch) : device.Value.Run(batch)];
+    Outcome[] outcomes = [.. batch.Methods.SelectMany(method => method.Expected)];
+    Record(batch.Stage, batch.Methods.Select(method => method.Id), failures, outcomes.Length,
+        outcomes.Count(outcome => outcome.Threw));
+}
+
+void RunKernels(string path)
+{
+    var check = new ArrayCheck(path);
+    Failure[] failures = [.. check.Run()];
+    Record(Stage.Of(path), check.Ids, failures, check.Launches, check.Throwing);
+    lock (tested) coverage += check.Coverage;
+}
+
+void Record(Stage stage, IEnumerable<int> ids, Failure[] failures, int runCount, int throwingCount)
+{
     lock (tested)
     {
         foreach (Failure failure in failures) Console.WriteLine(failure);
-        tested.UnionWith(batch.Methods.Select(method => method.Id));
-        failed.UnionWith(failures.Select(failure => failure.Id));
-        runs += batch.Methods.Sum(method => method.Expected.Length);
-        throwing += batch.Methods.Sum(method => method.Expected.Count(outcome => outcome.Threw));
+        tested.UnionWith(ids.Select(id => (id, stage.OverArrays)));
+        failed.UnionWith(failures.Select(failure => (failure.Id, stage.OverArrays)));
+        runs += runCount;
+        throwing += throwingCount;
     }
-});
-
-Console.WriteLine($"{tested.Count - failed.Count} methods agree with the CLR and {failed.Count} differ, on " +
-    $"{(device.IsValueCreated ? Gpu.Default.Name : "no device")}; {throwing} of {runs} runs throw");
-return failed.Count == 0 && tested.Count > 0 ? 0 : 1;
+}

@@ -6,7 +6,15 @@ namespace Differential;
 public sealed record Stage(string Name)
 {
     public static readonly Stage[] All =
-        [new("release-ir"), new("debug-ir"), new("release-O0"), new("debug-O0"), new("release"), new("debug")];
+    [
+        new("release-ir"), new("debug-ir"), new("release-O0"), new("debug-O0"), new("release"), new("debug"),
+        new("release-arrays"), new("debug-arrays"),
+    ];
+
+    public static Stage Of(string batchPath) => new(Path.GetFileName(Path.GetDirectoryName(batchPath)!));
+
+    /// <summary>Whether a seed stands for a kernel over arrays, in place of a method.</summary>
+    public bool OverArrays => Name.EndsWith("-arrays", StringComparison.Ordinal);
 
     /// <summary>Whether Roslyn optimises.</summary>
     public bool Release => Name.StartsWith("release", StringComparison.Ordinal);

@@ -30,22 +30,30 @@ static class BatchSource
     public static bool Compiles(string source)
     {
         SyntaxTree tree = Parse(source, "Subject.cs");
-        return !Errors(Empty.AddSyntaxTrees(tree).GetSemanticModel(tree).GetDiagnostics()).Any();
+        return !Errors(AddLaunchers(Empty.AddSyntaxTrees(tree)).GetSemanticModel(tree).GetDiagnostics()).Any();
     }
 
-    public static byte[] Compile(Subject[] subjects, bool release)
+    public static byte[] Compile(Subject[] subjects, Stage stage)
     {
-        string kernels = string.Concat(subjects.Chunk(MethodsPerKernel).Select(Kernel));
-        OptimizationLevel level = release ? OptimizationLevel.Release : OptimizationLevel.Debug;
+        string kernels = stage.OverArrays ? "" : string.Concat(subjects.Chunk(MethodsPerKernel).Select(Kernel));
+        OptimizationLevel level = stage.Release ? OptimizationLevel.Release : OptimizationLevel.Debug;
         using var image = new MemoryStream();
-        EmitResult result = Empty
+        Compilation compilation = Empty
             .WithOptions(Empty.Options.WithOptimizationLevel(level))
             .AddSyntaxTrees(subjects.Select(one => Parse($"namespace Case{one.Id}; {one.Source}", $"Case{one.Id}.cs")))
-            .AddSyntaxTrees(Parse(kernels, "Kernels.cs"))
+            .AddSyntaxTrees(Parse(kernels, "Kernels.cs"));
+        EmitResult result = AddLaunchers(compilation)
             .Emit(image, options: new(debugInformationFormat: DebugInformationFormat.Embedded));
         if (Errors(result.Diagnostics).FirstOrDefault() is Diagnostic error)
             throw new InvalidOperationException($"The generator wrote bad C#: {error}\n{error.Location.SourceTree}");
         return image.ToArray();
+    }
+
+    static Compilation AddLaunchers(Compilation compilation)
+    {
+        CSharpGeneratorDriver.Create(new Cil2Spv.Generator.LauncherGenerator())
+            .RunGeneratorsAndUpdateCompilation(compilation, out Compilation extended, out _);
+        return extended;
     }
 
     static string Kernel(Subject[] subjects, int number) => $$"""

@@ -5,6 +5,10 @@ sealed class Pipeline(string compiler, string interpreter)
 {
     public const string Runner = "DifferentialRunner.dll";
 
+    readonly Lock gate = new();
+
+    public Coverage Coverage { get; private set; } = new();
+
     /// <summary>Gives, lazily, one failure for each subject that fails in any of the stages.</summary>
     public IEnumerable<Failure> Check(Subject[] subjects, Stage[] stages)
     {
@@ -43,6 +47,7 @@ sealed class Pipeline(string compiler, string interpreter)
             string runner = Path.Combine(AppContext.BaseDirectory, Runner);
             Command run = Command.Run(Environment.ProcessPath!, [runner, folder.FullName, interpreter]);
             Failure[] failures = [.. run.Lines.Select(Failure.Parse).OfType<Failure>()];
+            lock (gate) Coverage += run.Lines.Select(Coverage.Parse).OfType<Coverage>().FirstOrDefault(new Coverage());
             return (failures,
                 run.Status == (failures.Length > 0 ? 1 : 0) ? null : $"the runner ended with {run.Complaint}");
         }
@@ -57,7 +62,7 @@ sealed class Pipeline(string compiler, string interpreter)
     {
         foreach (IGrouping<bool, Stage> configuration in stages.GroupBy(stage => stage.Release))
         {
-            byte[] image = BatchSource.Compile(subjects, release: configuration.Key);
+            byte[] image = BatchSource.Compile(subjects, configuration.First());
             foreach (Stage stage in configuration)
             {
                 string path =

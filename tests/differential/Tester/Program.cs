@@ -13,6 +13,7 @@ if (Options.Parse(args) is not Options options)
 }
 
 Environment.SetEnvironmentVariable("MESA_SHADER_CACHE_DISABLE", "true"); // no shader is ever seen twice
+Environment.SetEnvironmentVariable("CIL2SPV_MERGE_ALWAYS", "1"); // the launches are small
 var clock = Stopwatch.StartNew();
 var pipeline = new Pipeline(options.Compiler, options.Interpreter);
 var failures = new ConcurrentQueue<Failure>();
@@ -22,9 +23,12 @@ int[][] batches = [.. Enumerable.Range(options.Seed, options.Count).Chunk(BatchS
 var oneAtATime = Partitioner.Create(batches, EnumerablePartitionerOptions.NoBuffering);
 Parallel.ForEach(oneAtATime, new() { MaxDegreeOfParallelism = Environment.ProcessorCount }, (seeds, loop) =>
 {
-    Subject[] subjects = [.. seeds.Select(seed => new Subject(seed, MethodGenerator.Generate(seed)))];
-    if (options.Save is not null) pipeline.Save(subjects, options.Stages, options.Save);
-    else pipeline.Check(subjects, options.Stages).Take(EnoughFailures).ToList().ForEach(Report);
+    foreach (Stage[] stages in options.Stages.GroupBy(stage => stage.OverArrays, (_, alike) => alike.ToArray()))
+    {
+        Subject[] subjects = [.. seeds.Select(seed => new Subject(seed, Generate(seed, stages[0])))];
+        if (options.Save is not null) pipeline.Save(subjects, stages, options.Save);
+        else pipeline.Check(subjects, stages).Take(EnoughFailures).ToList().ForEach(Report);
+    }
 
     if (failures.Count >= EnoughFailures) loop.Stop();
     int count = Interlocked.Add(ref done, seeds.Length);
@@ -38,15 +42,23 @@ if (options.Save is not null)
     return 0;
 }
 
+Coverage coverage = pipeline.Coverage;
+if (coverage.Kernels > 0) Console.WriteLine(coverage);
+bool isCovered = coverage.Kernels < 100 || Math.Min(coverage.Merged, coverage.Aligned) * 4 >= coverage.Kernels;
+if (!isCovered) Console.WriteLine("FAIL: fewer than a quarter of them ran a merged variant, or a wide one");
+
 if (failures.MinBy(failure => failure.Id) is Failure first)
 {
-    string source = new Shrinker(pipeline, first.Stage).Shrink(MethodGenerator.Generate(first.Id), options.ShrinkTime);
+    string source = new Shrinker(pipeline, first.Stage).Shrink(Generate(first.Id, first.Stage), options.ShrinkTime);
     Console.WriteLine($"\nSeed {first.Id} in stage {first.Stage.Name}, shrunk:\n{source}\n");
     foreach (Failure failure in pipeline.Check([new(first.Id, source)], [first.Stage])) Console.WriteLine(failure);
 }
 Console.WriteLine($"{done} methods from seed {options.Seed} in {clock.Elapsed.TotalSeconds:F0} s: " +
     (failures.IsEmpty ? "all agree with the CLR" : $"at least {failures.Count} differ from the CLR"));
-return failures.IsEmpty ? 0 : 1;
+return failures.IsEmpty && isCovered ? 0 : 1;
+
+static string Generate(int seed, Stage stage) =>
+    stage.OverArrays ? ArrayKernelGenerator.Generate(seed) : MethodGenerator.Generate(seed);
 
 void Report(Failure failure)
 {

@@ -23,7 +23,7 @@ sealed class Shrinker(Pipeline pipeline, Stage stage)
             SourceText text = SourceText.From(source);
             TextChange[] edits =
             [
-                .. CSharpSyntaxTree.ParseText(text).GetRoot().DescendantNodes().SelectMany(Edits)
+                .. CSharpSyntaxTree.ParseText(text).GetRoot().DescendantNodes(MayChange).SelectMany(Edits)
                     .OrderByDescending(edit => edit.Span.Length - edit.NewText!.Length)
                     .Where(edit => !useless.Contains(Key(edit)) && BatchSource.Compiles(Apply([edit])))
                     .Take(EditsPerRound),
@@ -52,6 +52,8 @@ sealed class Shrinker(Pipeline pipeline, Stage stage)
         .. pipeline.Check([.. sources.Select((source, index) => new Subject(index, source))], [stage])
             .Select(failure => failure.Id).Order(),
     ];
+
+    static bool MayChange(SyntaxNode node) => node is not ClassDeclarationSyntax { Identifier.Text: "Glue" };
 
     static IEnumerable<TextChange> Edits(SyntaxNode node) => Replacements(node)
         .Where(replacement => replacement.Length < node.Span.Length)
