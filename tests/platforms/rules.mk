@@ -13,11 +13,13 @@ test-cross: all cross platform-programs
 test-windows-packages: package
 	tests/platforms/windows-packages $(BUILD)
 
-platform-programs: $(BUILD)/tests/folding$(EXE) $(BUILD)/tests/twice$(EXE)
+platform-programs: $(patsubst %,$(BUILD)/tests/%$(EXE),folding system_calls twice)
 
 $(BUILD)/tests/folding$(EXE): $(call objects,obj,tests/platforms/folding.c $(call sources,support ir))
+$(BUILD)/tests/system_calls$(EXE): $(call objects,obj,tests/platforms/system_calls.c $(RUNTIME_SOURCES))
+$(BUILD)/tests/folding$(EXE) $(BUILD)/tests/system_calls$(EXE):
 	@mkdir -p $(@D)
-	@$(CC) $(CFLAGS) $(LDFLAGS) $^ -lm -o $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(RUNTIME_LIBRARIES) -o $@
 
 $(BUILD)/tests/twice$(EXE): tests/platforms/twice.c $(RUNTIME)
 	@mkdir -p $(@D)
