@@ -6,13 +6,16 @@ using ILGPU.Runtime;
 
 namespace Bench.Rows;
 
-/// <summary>The library's scan and sort against ILGPU.Algorithms and CUB. Each time is of one call and one wait.</summary>
+/// <summary>
+/// The library's scan and sort against ILGPU.Algorithms and CUB. Each time is of one call and one wait.
+/// </summary>
 static class Algorithms
 {
     public static IEnumerable<Row> Rows(Machine machine)
     {
         int power = machine.Size(26, 16), odd = machine.Size(10_000_019, 100_003);
-        (string Name, int Count)[] sizes = [($"2^{power}", 1 << power), ($"{odd}", odd), ("10^5", 100_000), ("10^3", 1000)];
+        (string Name, int Count)[] sizes =
+            [($"2^{power}", 1 << power), ($"{odd}", odd), ("10^5", 100_000), ("10^3", 1000)];
         foreach ((string name, int count) in sizes)
             yield return new($"Inclusive scan, {name} ints", () => CompareScan(machine, count));
         foreach ((string name, int count) in sizes)

@@ -24,7 +24,8 @@ static class TiledMatrices
     }
 
     [GpuKernel(Rank = 2, GroupSize = [Tile, Tile])]
-    public static void TiledProduct(int row, int column, int n, ReadOnlySpan<float> a, ReadOnlySpan<float> b, Span<float> c)
+    public static void TiledProduct(
+        int row, int column, int n, ReadOnlySpan<float> a, ReadOnlySpan<float> b, Span<float> c)
     {
         Span<float> left = Workgroup.Shared<float>(Tile * Tile), right = Workgroup.Shared<float>(Tile * Tile);
         int x = Workgroup.LocalX, y = Workgroup.LocalY;
@@ -42,7 +43,8 @@ static class TiledMatrices
 
     static void IlgpuProduct(int n, ArrayView<float> a, ArrayView<float> b, ArrayView<float> c)
     {
-        ArrayView<float> left = SharedMemory.Allocate<float>(Tile * Tile), right = SharedMemory.Allocate<float>(Tile * Tile);
+        ArrayView<float> left = SharedMemory.Allocate<float>(Tile * Tile);
+        ArrayView<float> right = SharedMemory.Allocate<float>(Tile * Tile);
         int x = Group.IdxX, y = Group.IdxY, row = Grid.GlobalIndex.Y, column = Grid.GlobalIndex.X;
         float sum = 0;
         for (int start = 0; start < n; start += Tile)
@@ -85,7 +87,8 @@ static class TiledMatrices
 
     static double TimeIlgpu(Accelerator accelerator, int n, float[] a, float[] b, Func<float[], bool> isRight)
     {
-        var kernel = accelerator.LoadStreamKernel<int, ArrayView<float>, ArrayView<float>, ArrayView<float>>(IlgpuProduct);
+        var kernel = accelerator
+            .LoadStreamKernel<int, ArrayView<float>, ArrayView<float>, ArrayView<float>>(IlgpuProduct);
         using MemoryBuffer1D<float, Stride1D.Dense> left = accelerator.Allocate1D(a), right = accelerator.Allocate1D(b),
             product = accelerator.Allocate1D<float>(n * n);
         int tiles = (n + Tile - 1) / Tile;

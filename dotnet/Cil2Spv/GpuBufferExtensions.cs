@@ -15,10 +15,12 @@ public static class GpuBufferExtensions
         where T : unmanaged
     {
         Buffers.CheckUsable(buffer);
-        buffer.Storage.Fill(buffer.ByteOffset, buffer.Count, value);
+        Filler.Fill(buffer, value);
     }
 
-    /// <summary>Sorts the elements as <see cref="Comparer{T}.Default"/> orders them. Equal ones keep their order.</summary>
+    /// <summary>
+    /// Sorts the elements as <see cref="Comparer{T}.Default"/> orders them. Equal ones keep their order.
+    /// </summary>
     /// <exception cref="ArgumentException">There are more than <see cref="int.MaxValue"/> elements.</exception>
     /// <exception cref="GpuException">The device has no room for a second copy of them.</exception>
     public static void Sort<T>(this GpuBuffer<T> keys)

@@ -36,4 +36,8 @@ internal static class Buffers
 
     /// <summary>How many parts of this size it takes to hold the count.</summary>
     public static long CountParts(long count, long partSize) => (count + partSize - 1) / partSize;
+
+    /// <summary>Divides numbers that are not negative. A GPU is much faster at it in 32 bits.</summary>
+    public static (long Quotient, long Remainder) DivRem(long index, long size) =>
+        (index | size) <= uint.MaxValue ? Math.DivRem((uint)index, (uint)size) : Math.DivRem(index, size);
 }

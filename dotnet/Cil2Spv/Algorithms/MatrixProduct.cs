@@ -6,26 +6,32 @@ using System.Runtime.InteropServices;
 namespace Cil2Spv.Algorithms;
 
 /// <summary>
-/// C = A B, where A has M rows and K columns and B has N columns. A launch may cut K into layers of
-/// <see cref="LayerDepth"/>; C then holds one matrix for each.
+/// C = A B, where A has M rows and K columns and B has N columns. A launch may share K out among
+/// <see cref="Layers"/>; C then holds one matrix for each.
 /// </summary>
 internal readonly record struct Product<T>(GpuBuffer<T> A, GpuBuffer<T> B, GpuBuffer<T> C, int M, int K, int N)
     where T : unmanaged
 {
-    public int LayerDepth { get; init; } = K;
+    public int Layers { get; init; } = 1;
 
     public Product<TOther> As<TOther>()
         where TOther : unmanaged => new(A.As<TOther>(), B.As<TOther>(), C.As<TOther>(), M, K, N);
 }
 
-/// <summary>Chooses how a product of matrices that are not empty is computed. The choice depends on its shape.</summary>
+/// <summary>
+/// Chooses how a product of matrices that are not empty is computed. The choice depends on its shape.
+/// </summary>
 internal static class MatrixProduct
 {
     // About what fills a large GPU.
-    private const int FewestLargeTiles = 64, EnoughLargeTiles = 384, EnoughSmallTiles = 512;
+    private const int FewestLargeTiles = 64, EnoughLargeTiles = 384, EnoughSmallTiles = 512, EnoughItems = 1 << 18;
+
+    // With so few rows or columns, most of a tile would be empty.
+    private const int Thin = 4;
 
     // Thinner layers are not worth a second launch, and some drivers cut short the loop over a thicker one.
-    private const int ThinnestLayer = 256, ThickestLayer = 1 << 15;
+    private const int ThinnestTiledLayer = 256, ThinnestLayer = 32, ThickestLayer = 1 << 15;
+    private const int LayersAddedAtOnce = 64;
 
     public static void Run<T>(Product<T> product)
         where T : unmanaged, INumberBase<T>
@@ -44,18 +50,22 @@ internal static class MatrixProduct
         }
     }
 
-    [GpuKernel(Rank = 3)]
-    internal static void MultiplyElements<T>(int layer, int row, int column, Product<T> product)
+    /// <summary>Neighbouring work items read along the rows of B, or along those of A where B's are short.</summary>
+    [GpuKernel]
+    internal static void MultiplyElements<T>(long index, Product<T> product)
         where T : unmanaged, INumberBase<T>
     {
-        int start = layer * product.LayerDepth, end = start + Math.Min(product.LayerDepth, product.K - start);
+        long elements = (long)product.M * product.N;
+        (long slow, long fast) = Buffers.DivRem(index, product.N <= Thin ? product.Layers : elements);
+        (long element, long layer) = product.N <= Thin ? (slow, fast) : (fast, slow);
+        (long row, long column) = Buffers.DivRem(element, product.N);
         T sum = T.Zero;
-        for (long depth = start; depth < end; depth++)
+        for (long depth = layer; depth < product.K; depth += product.Layers)
         {
-            sum += product.A[(long)row * product.K + depth] * product.B[depth * product.N + column];
+            sum += product.A[row * product.K + depth] * product.B[depth * product.N + column];
         }
 
-        product.C[((long)layer * product.M + row) * product.N + column] = sum;
+        product.C[layer * elements + element] = sum;
     }
 
     [GpuKernel]
@@ -71,9 +81,10 @@ internal static class MatrixProduct
         sums[index] = sum;
     }
 
+    // In one layer where it can be, so that types such as decimal and Half round as in a loop.
     [StructsOnly]
     private static void RunOnStructs<T>(Product<T> product)
-        where T : unmanaged, INumberBase<T> => RunByElements(product);
+        where T : unmanaged, INumberBase<T> => RunByElements(product, thinnest: ThickestLayer);
 
     private static void RunOnPrimitives(Product<byte> product, int width, PrimitiveKind kind)
     {
@@ -88,45 +99,60 @@ internal static class MatrixProduct
         }
     }
 
-    // One layer where it can be, so that types such as decimal and Half round as in a loop.
-    private static void RunByElements<T>(Product<T> product)
+    private static void RunByElements<T>(Product<T> product, int thinnest = ThinnestLayer)
         where T : unmanaged, INumberBase<T> =>
-        RunInLayers(product, wanted: 1, static (layers, layered) =>
-            layered.C.Device.MultiplyElements((int)layers, layered.M, layered.N, layered));
+        RunInLayers(product, EnoughItems / product.C.Count, thinnest, static layered =>
+            layered.C.Device.MultiplyElements(layered.C.Count, layered));
 
     private static void RunByTiles<T>(Product<T> product)
         where T : unmanaged, INumberBase<T>
     {
         long large = MatrixTiles.Count<T, LargeTile>(product), small = MatrixTiles.Count<T, SmallTile>(product);
-
-        // A large tile covers four small ones, and is not worth it if half of it is empty.
-        if (large >= FewestLargeTiles && small > 2 * large)
+        if (Math.Min(product.M, product.N) <= Thin)
         {
-            RunInLayers(product, EnoughLargeTiles / large, (layers, layered) =>
-                layered.C.Device.MultiplyLargeTiles(layers * large * MatrixTiles.Threads, layered));
+            RunByElements(product);
+        }
+        else if (large >= FewestLargeTiles && small > 2 * large)
+        {
+            // A large tile covers four small ones, and is not worth it if half of it is empty.
+            RunInLayers(product, EnoughLargeTiles / large, ThinnestTiledLayer, layered =>
+                layered.C.Device.MultiplyLargeTiles(layered.Layers * large * MatrixTiles.Threads, layered));
         }
         else
         {
-            RunInLayers(product, EnoughSmallTiles / small, (layers, layered) =>
-                layered.C.Device.MultiplySmallTiles(layers * small * MatrixTiles.Threads, layered));
+            RunInLayers(product, EnoughSmallTiles / small, ThinnestTiledLayer, layered =>
+                layered.C.Device.MultiplySmallTiles(layered.Layers * small * MatrixTiles.Threads, layered));
         }
     }
 
-    private static void RunInLayers<T>(Product<T> product, long wanted, Action<long, Product<T>> launch)
+    private static void RunInLayers<T>(Product<T> product, long wanted, int thinnest, Action<Product<T>> launch)
         where T : unmanaged, INumberBase<T>
     {
-        GpuDevice device = product.C.Device;
-        long depth = Math.Clamp(Buffers.CountParts(product.K, Math.Max(wanted, 1)), ThinnestLayer, ThickestLayer);
-        long layers = Buffers.CountParts(product.K, depth);
+        long layers = Math.Max(Math.Min(wanted, product.K / thinnest), Buffers.CountParts(product.K, ThickestLayer));
         if (layers == 1)
         {
-            launch(layers, product);
+            launch(product);
             return;
         }
 
-        using GpuBuffer<T> parts = device.AllocateUninitialized<T>(layers * product.C.Count);
-        launch(layers, product with { C = parts, LayerDepth = (int)depth });
-        device.AddLayers(product.C.Count, parts, product.C);
+        using GpuBuffer<T> parts = product.C.Device.AllocateUninitialized<T>(layers * product.C.Count);
+        launch(product with { C = parts, Layers = (int)layers });
+        AddUp(parts, product.C);
+    }
+
+    private static void AddUp<T>(GpuBuffer<T> layers, GpuBuffer<T> sums)
+        where T : unmanaged, INumberBase<T>
+    {
+        long remaining = Buffers.CountParts(layers.Count / sums.Count, LayersAddedAtOnce);
+        if (remaining == 1)
+        {
+            sums.Device.AddLayers(sums.Count, layers, sums);
+            return;
+        }
+
+        using GpuBuffer<T> fewer = sums.Device.AllocateUninitialized<T>(remaining * sums.Count);
+        sums.Device.AddLayers(fewer.Count, layers, fewer);
+        AddUp(fewer, sums);
     }
 
     private static void RunOnHost<T>(Product<T> product)
@@ -136,7 +162,8 @@ internal static class MatrixProduct
         bool isSerial = product.C.Device == Gpu.SingleCpu || product.C.Count < FewProducts / product.K;
         try
         {
-            Parallel.For(0, product.M, new() { MaxDegreeOfParallelism = isSerial ? 1 : -1 }, row => MultiplyRow(product, row));
+            var options = new ParallelOptions { MaxDegreeOfParallelism = isSerial ? 1 : -1 };
+            Parallel.For(0, product.M, options, row => MultiplyRow(product, row));
         }
         catch (AggregateException error)
         {

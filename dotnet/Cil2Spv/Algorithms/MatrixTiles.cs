@@ -4,7 +4,9 @@ using Cil2Spv.Device;
 
 namespace Cil2Spv.Algorithms;
 
-/// <summary>The part of a product that one group computes. A work item computes blocks of four by four elements.</summary>
+/// <summary>
+/// The part of a product that one group computes. A work item computes blocks of four by four elements.
+/// </summary>
 internal interface ITileShape
 {
     static abstract int Rows { get; }
@@ -83,19 +85,21 @@ internal static class MatrixTiles
             uint across = (uint)(product.N - 1) / Columns + 1, down = (uint)(product.M - 1) / (uint)TShape.Rows + 1;
             uint group = (uint)Workgroup.Index, layer = group / across / down;
             uint row = group / across % down * (uint)TShape.Rows, column = group % across * Columns;
-            uint depth = layer * (uint)product.LayerDepth, end = Math.Min(depth + (uint)product.LayerDepth, (uint)product.K);
+            (uint thickness, uint thicker) = Math.DivRem((uint)product.K, (uint)product.Layers);
+            uint depth = layer * thickness + Math.Min(layer, thicker);
+            uint end = depth + thickness + (layer < thicker ? 1u : 0);
 
             Load(product, row, column, depth, end, nextLeft, nextRight);
             for (int stage = 0; depth < end; stage ^= 1)
             {
                 Span<T> leftStrip = left[(stage * Step * LeftPitch)..], rightStrip = right[(stage * Step * Columns)..];
-                Stage(nextLeft, nextRight, depth, end, leftStrip, rightStrip);
+                Stage(nextLeft, nextRight, (int)(end - depth), leftStrip, rightStrip);
                 Workgroup.Barrier();
                 depth += (uint)Step;
                 Load(product, row, column, depth, end, nextLeft, nextRight);
                 for (int line = 0; line < Step; line++)
                 {
-                    Accumulate(leftStrip[(line * LeftPitch + FirstRow)..], rightStrip[(line * Columns + FirstColumn)..], sums);
+                    Accumulate(leftStrip[(line * LeftPitch)..], rightStrip[(line * Columns)..], sums);
                 }
             }
 
@@ -106,7 +110,14 @@ internal static class MatrixTiles
         private static int Spread(int index, int extent) => index / Block * (extent / TShape.Blocks) + index % Block;
 
         // Beyond an edge it loads the nearest element, so there are no branches.
-        private static void Load(Product<T> product, uint row, uint column, uint depth, uint end, Span<T> left, Span<T> right)
+        private static void Load(
+            Product<T> product,
+            uint row,
+            uint column,
+            uint depth,
+            uint end,
+            Span<T> left,
+            Span<T> right)
         {
             uint local = (uint)Workgroup.LocalIndex, step = (uint)Step;
             for (int item = 0; item < left.Length; item++)
@@ -125,9 +136,9 @@ internal static class MatrixTiles
         }
 
         // What lies beyond the last depth becomes zero on both sides, since zero times an infinity would not be.
-        private static void Stage(Span<T> left, Span<T> right, uint depth, uint end, Span<T> leftStrip, Span<T> rightStrip)
+        private static void Stage(Span<T> left, Span<T> right, int remaining, Span<T> leftStrip, Span<T> rightStrip)
         {
-            int local = Workgroup.LocalIndex, remaining = (int)(end - depth);
+            int local = Workgroup.LocalIndex;
             for (int item = 0; item < left.Length; item++)
             {
                 leftStrip[local % Step * LeftPitch + local / Step + item * Threads / Step] =
@@ -146,8 +157,8 @@ internal static class MatrixTiles
             Span<T> left = stackalloc T[Side], right = stackalloc T[Side];
             for (int index = 0; index < Side; index++)
             {
-                left[index] = leftLine[Spread(index, TShape.Rows)];
-                right[index] = rightLine[Spread(index, Columns)];
+                left[index] = leftLine[FirstRow + Spread(index, TShape.Rows)];
+                right[index] = rightLine[FirstColumn + Spread(index, Columns)];
             }
 
             for (int row = 0; row < Side; row++)

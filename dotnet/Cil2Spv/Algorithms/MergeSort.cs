@@ -3,9 +3,9 @@ using Cil2Spv.Device;
 namespace Cil2Spv.Algorithms;
 
 /// <summary>
-/// A stable sort by comparisons. The first pass sorts short runs by counting, for each key, those
-/// that go before it. Each later pass merges pairs of runs; a work item finds its piece of the result by a binary search
-/// (Odeh, Green, Mwassi, Shmueli and Birk, "Merge Path", 2012).
+/// A stable sort by comparisons. The first pass sorts short runs by counting, for each key, those that go before it.
+/// Each later pass merges pairs of runs; a work item finds its piece of the result by a binary search (Odeh, Green,
+/// Mwassi, Shmueli and Birk, "Merge Path", 2012).
 /// </summary>
 internal static class MergeSort
 {

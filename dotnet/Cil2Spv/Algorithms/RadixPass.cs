@@ -14,8 +14,8 @@ internal readonly struct DigitReader<TBits, TOrder>(TOrder order, int shift)
 }
 
 /// <summary>
-/// The kernels of one pass of the radix sort. Counts are stored digit by digit, and within a digit tile by tile, so their
-/// exclusive scan says where each tile's keys of each digit go.
+/// The kernels of one pass of the radix sort. Counts are stored digit by digit, and within a digit tile by tile, so
+/// their exclusive scan says where each tile's keys of each digit go.
 /// </summary>
 internal static class RadixPass
 {
@@ -45,7 +45,7 @@ internal static class RadixPass
     {
         Span<uint> seen = Workgroup.Shared<uint>(Digits);
 
-        // The last tiles go first: the previous pass left more of them in the cache, and the next starts with the others.
+        // The last tiles go first, so that the next launch starts with those that are still in the cache.
         int local = Workgroup.LocalIndex, number = tiles - 1 - Workgroup.Index;
         var tile = new Tile<TBits>(keys, number, TileSize<TBits>());
         Span<TBits> own = stackalloc TBits[Items<TBits>()];
@@ -66,7 +66,9 @@ internal static class RadixPass
         counts[local * tiles + number] = seen[local];
     }
 
-    /// <summary>Sorts a tile by its digits in shared memory, so that neighbours then write to neighbouring places.</summary>
+    /// <summary>
+    /// Sorts a tile by its digits in shared memory, so that neighbours then write to neighbouring places.
+    /// </summary>
     [GpuKernel(GroupSize = [Threads], Unchecked = true)]
     internal static void Distribute<TBits, TOrder>(
         int index,

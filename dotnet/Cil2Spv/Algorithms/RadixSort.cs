@@ -56,7 +56,7 @@ internal static class RadixSort
             device.CountDigits(tiles * RadixPass.Threads, pass.Keys, digits, counts, tiles);
             if (tiles > FewTiles)
             {
-                Scan.Run(counts, inclusive: false);
+                TiledScan.Run(counts, inclusive: false);
             }
 
             device.Distribute(tiles * RadixPass.Threads, pass, digits, counts, tiles, scanned: tiles > FewTiles);

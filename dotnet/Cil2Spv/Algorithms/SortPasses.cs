@@ -45,9 +45,8 @@ internal sealed class SortPasses<T>(GpuBuffer<T> keys, SortItems items) : IDispo
 
     public SortPass<T> Next()
     {
-        last = last is not { } pass
-            ? Start()
-            : new(pass.SortedKeys, pass.Keys, pass.SortedTags, pass.Tags, items.Size == 0 ? Tagging.None : Tagging.Stored);
+        Tagging tagging = items.Size == 0 ? Tagging.None : Tagging.Stored;
+        last = last is { } pass ? new(pass.SortedKeys, pass.Keys, pass.SortedTags, pass.Tags, tagging) : Start();
         return last.Value;
     }
 
@@ -83,11 +82,20 @@ internal sealed class SortPasses<T>(GpuBuffer<T> keys, SortItems items) : IDispo
     // All memory is taken before a key moves, so that running out of it leaves keys and items together.
     private SortPass<T> Start()
     {
-        long tagCount = items.Size == 0 ? 0 : keys.Count;
-        GpuBuffer<uint> tags = CarriesItems ? items.Bytes!.As<uint>() : Borrow<uint>(tagCount);
-        Tagging tagging = CarriesItems ? Tagging.Stored : items.Size == 0 ? Tagging.None : Tagging.Positions;
-        spareItems = tagging == Tagging.Positions ? Borrow<byte>(items.Bytes!.Count) : null;
-        return new(keys, Borrow<T>(keys.Count), tags, Borrow<uint>(tagCount), tagging);
+        GpuBuffer<T> spare = Borrow<T>(keys.Count);
+        if (items.Bytes is null)
+        {
+            GpuBuffer<uint> none = spare.Slice(0, 0).As<uint>();
+            return new(keys, spare, none, none, Tagging.None);
+        }
+
+        if (CarriesItems)
+        {
+            return new(keys, spare, items.Bytes.As<uint>(), Borrow<uint>(keys.Count), Tagging.Stored);
+        }
+
+        spareItems = Borrow<byte>(items.Bytes.Count);
+        return new(keys, spare, Borrow<uint>(keys.Count), Borrow<uint>(keys.Count), Tagging.Positions);
     }
 }
 
@@ -99,7 +107,8 @@ internal static class ItemMover
         items.CopyTo(spare);
         if (size % sizeof(uint) == 0)
         {
-            items.Device.Gather(items.Count / sizeof(uint), spare.As<uint>(), items.As<uint>(), size / sizeof(uint), order);
+            GpuBuffer<uint> words = items.As<uint>();
+            items.Device.Gather(words.Count, spare.As<uint>(), words, size / sizeof(uint), order);
         }
         else
         {
@@ -111,7 +120,7 @@ internal static class ItemMover
     internal static void Gather<T>(long unit, GpuBuffer<T> from, GpuBuffer<T> to, int units, GpuBuffer<uint> order)
         where T : unmanaged
     {
-        long item = unit <= uint.MaxValue ? (uint)unit / (uint)units : unit / units;
-        to[unit] = from[unit + (order[item] - item) * units];
+        (long item, long part) = Buffers.DivRem(unit, units);
+        to[unit] = from[order[item] * units + part];
     }
 }

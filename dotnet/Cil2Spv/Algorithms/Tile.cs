@@ -16,7 +16,9 @@ internal readonly ref struct Tile<T>
 
     public int Length { get; }
 
-    /// <summary>An element, or the last for one beyond the end. Without a branch, many loads are under way at once.</summary>
+    /// <summary>
+    /// An element, or the last for one beyond the end. Without a branch, many loads are under way at once.
+    /// </summary>
     public T ReadNearest(int index) => Unsafe.Add(ref first, Math.Min((uint)index, (uint)Length - 1));
 
     public T ReadOr(int index, T padding)

@@ -7,9 +7,12 @@ public class MatrixProductTests
     [Theory, OnDevices]
     public void MultipliesEveryShape(string name)
     {
-        // Small tiles, large ones, layers of each, and a depth that no single loop may cover.
+        // Small tiles, large ones, thin matrices, layers, and a depth that no single loop may cover.
         (int, int, int)[] shapes =
-            [(1, 1, 1), (0, 3, 2), (2, 0, 3), (33, 17, 65), (5, 1000, 3), (1030, 9, 449), (1, 600_001, 1)];
+        [
+            (1, 1, 1), (0, 3, 2), (2, 0, 3), (33, 17, 65), (5, 20_001, 6), (1030, 9, 449), (70, 301, 3), (2, 301, 70),
+            (1, 600_001, 1),
+        ];
         foreach ((int m, int k, int n) in shapes)
         {
             AssertMultiplies<float>(Named(name), m, k, n);
@@ -17,7 +20,7 @@ public class MatrixProductTests
     }
 
     [Fact]
-    public void MultipliesLargeTilesInLayers() => AssertMultiplies<int>(FirstGpu, 65, 259, 4033);
+    public void MultipliesLargeTilesInLayers() => AssertMultiplies<int>(FirstGpu, 65, 515, 4033);
 
     [Theory, OnDevices]
     public void MultipliesEveryKindOfNumber(string name)
@@ -33,10 +36,10 @@ public class MatrixProductTests
     [Theory, OnDevices]
     public void KeepsAnInfinityInItsRow(string name)
     {
-        using GpuBuffer<float> a = Named(name).Upload([1, float.PositiveInfinity, 3, 4]), b = a.Device.Upload([5f, 6]);
-        using GpuBuffer<float> c = a.Device.Allocate<float>(2);
-        GpuMatrix.Multiply(a, b, c, 2, 2, 1);
-        Assert.Equal([float.PositiveInfinity, 39], c.ToArray());
+        using GpuBuffer<float> a = Named(name).Upload([1, float.PositiveInfinity, .. Enumerable.Repeat(1f, 8)]);
+        using GpuBuffer<float> b = a.Device.Upload([.. Enumerable.Repeat(3f, 10)]), c = a.Device.Allocate<float>(25);
+        GpuMatrix.Multiply(a, b, c, 5, 2, 5);
+        Assert.Equal(Count(25).Select(i => i < 5 ? float.PositiveInfinity : 6), c.ToArray());
     }
 
     [Theory, OnDevices(Combined = true)]
@@ -66,7 +69,8 @@ public class MatrixProductTests
         where T : unmanaged, INumberBase<T>
     {
         var random = new Random(k);
-        int[] a = [.. Count(m * k).Select(_ => random.Next(-4, 5))], b = [.. Count(k * n).Select(_ => random.Next(-4, 5))];
+        int[] a = [.. Count(m * k).Select(_ => random.Next(-4, 5))];
+        int[] b = [.. Count(k * n).Select(_ => random.Next(-4, 5))];
         using GpuBuffer<T> left = device.Upload(Array.ConvertAll(a, T.CreateTruncating));
         using GpuBuffer<T> right = device.Upload(Array.ConvertAll(b, T.CreateTruncating));
         using GpuBuffer<T> product = device.Allocate<T>(m * n + 2);

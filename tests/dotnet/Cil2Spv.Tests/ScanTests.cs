@@ -11,6 +11,7 @@ public class ScanTests
         AssertFills(Named(name), (byte)7);
         AssertFills(Named(name), -0.0);
         AssertFills(Named(name), new Vector3(1, 2, 3));
+        AssertFills(Named(name), ((short)1, (short)2));
     }
 
     [Theory, OnDevices]
@@ -33,6 +34,7 @@ public class ScanTests
         AssertScans(FirstGpu, Array.ConvertAll(noise, value => (float)(value >> 6)));
         AssertScans(FirstGpu, Array.ConvertAll(noise, value => value / 4.0));
         AssertScans(FirstGpu, Array.ConvertAll(noise, value => value * 0.01m));
+        AssertScans(FirstGpu, new decimal[32]);
     }
 
     [Fact]
@@ -89,7 +91,8 @@ public class ScanTests
         using GpuBuffer<T> inclusive = device.Upload(padded), exclusive = device.Upload(padded);
         inclusive.Slice(1, values.Length).InclusiveScan();
         exclusive.Slice(1, values.Length).ExclusiveScan();
-        Assert.True(inclusive.ToArray().SequenceEqual([T.One, .. sums[1..], T.One]), $"{values.Length} of {typeof(T)}");
-        Assert.True(exclusive.ToArray().SequenceEqual([T.One, .. sums[..^1], T.One]), $"{values.Length} of {typeof(T)}");
+        string what = $"{values.Length} of {typeof(T)}";
+        Assert.True(inclusive.ToArray().SequenceEqual([T.One, .. sums[1..], T.One]), what);
+        Assert.True(exclusive.ToArray().SequenceEqual([T.One, .. sums[..^1], T.One]), what);
     }
 }

@@ -36,8 +36,9 @@ public class SortTests
     public void PutsNaNsFirstAndKeepsZerosInTheirOrder(string name, int length)
     {
         double[] special = [0.0, -0.0, double.NaN, -double.NaN, double.NegativeInfinity, double.PositiveInfinity];
-        AssertSorts(Named(name), [.. Noise<float>(length).Select((value, i) => i % 5 == 0 ? (float)special[i % 6] : value)]);
-        AssertSorts(Named(name), [.. Noise<double>(length).Select((value, i) => i % 5 == 0 ? special[i % 6] : value)]);
+        GpuDevice device = Named(name);
+        AssertSorts(device, [.. Noise<float>(length).Select((value, i) => i % 5 == 0 ? (float)special[i % 6] : value)]);
+        AssertSorts(device, [.. Noise<double>(length).Select((value, i) => i % 5 == 0 ? special[i % 6] : value)]);
     }
 
     [Fact]
@@ -51,7 +52,7 @@ public class SortTests
     public void SortsStructsByTheirComparison(string name, int length)
     {
         short[] noise = Noise<short>(length);
-        AssertSorts(Named(name), [.. noise.Select((value, i) => new decimal(value & 63, 0, 0, value < 0, (byte)(i % 3)))]);
+        AssertSorts(Named(name), [.. noise.Select((x, i) => new decimal(x & 63, 0, 0, x < 0, (byte)(i % 3)))]);
         AssertSorts(Named(name), [.. noise.Select((value, i) => new Ranked(value >> 8, i))]);
         AssertSorts(Named(name), Noise<Half>(length));
     }
