@@ -97,7 +97,7 @@ SOLUTION := cil2spv.slnx
 DOTNET_BUILD := dotnet build --verbosity quiet
 dotnet_program = $(BUILD)/dotnet/bin/$1/release/$1.dll
 
-.PHONY: solution test-dotnet test-samples demo bench
+.PHONY: solution test-dotnet bench
 solution: all
 	$(DOTNET_BUILD) -c Release $(SOLUTION)
 
@@ -106,18 +106,8 @@ test-dotnet: solution
 	$(DOTNET_BUILD) -c O0 tests/dotnet/Cil2Spv.Language.Tests
 	scripts/each-driver scripts/test-dotnet
 
-test-samples: solution
-	CIL2SPV_DEVICE=$(DEVICE) dotnet $(call dotnet_program,FSharpSample)
-	CIL2SPV_DEVICE=$(DEVICE) dotnet $(call dotnet_program,Mandelbrot) $(BUILD)/mandelbrot.png
-
 # Naming a device makes it an error to have none, where the library would use the CPU.
 DEVICE := "$${CIL2SPV_DEVICE:-vulkan}"
-
-demo:
-	@scripts/setup build
-	@$(MAKE) all
-	$(DOTNET_BUILD) -c Release samples/mandelbrot
-	CIL2SPV_DEVICE=$(DEVICE) dotnet $(call dotnet_program,Mandelbrot) $(BUILD)/mandelbrot.png
 
 # CUB and cuBLAS are timed too where the CUDA toolkit is installed.
 NVIDIA_BENCH := $(BUILD)/dotnet/bin/Bench/release/libbench_nvidia.so
@@ -143,6 +133,7 @@ test:
 	@scripts/each-driver $(MAKE) test-backend-spirv
 	@scripts/each-driver $(MAKE) test-cli
 	@$(MAKE) test-dotnet test-samples
+	@$(MAKE) test-docs
 	@$(MAKE) test-package test-install
 	@$(MAKE) test-publish
 	@$(MAKE) test-differential
@@ -171,5 +162,5 @@ lint-dotnet: solution
 	dotnet format whitespace --folder --include dotnet/ tests/ samples/ bench/ --verify-no-changes
 	Configuration=Release dotnet format style $(SOLUTION) --no-restore --verify-no-changes
 
-include scripts/install.mk scripts/cross.mk dotnet/package.mk $(wildcard tests/*/rules.mk)
+include scripts/install.mk scripts/cross.mk dotnet/package.mk samples/rules.mk $(wildcard tests/*/rules.mk)
 -include $(wildcard $(foreach kind,obj sanitized tidy,$(patsubst %.c,$(BUILD)/$(kind)/%.d,$(filter %.c,$(C_FILES)))))
