@@ -8,7 +8,7 @@ NATIVE := $(BUILD)/native
 
 .PHONY: package native-files $(CROSS_PLATFORMS:%=native-files-%)
 package: native-files
-	@$(MAKE) $(firstword $(PACKAGES))
+	@$(MAKE) --silent $(PACKAGES)
 	@echo "$(BUILD)/packages holds the packages, for" $$(ls $(NATIVE)/tools)
 
 # $1 is the platform, $2 the prefix of its tools, $3 the command and the library. Unchanged files keep their times.
