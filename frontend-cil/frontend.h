@@ -42,4 +42,4 @@ CilImporter *cil_create_importer(CilProgram *program, Diagnostics *diagnostics);
 // Keeps source file names and lines out of all modules. Errors still show them.
 void cil_hide_source(CilImporter *importer);
 // Returns the kernel, in `arena`, with all calls inlined; or NULL after reporting each reason why it cannot run.
-IrKernel *cil_import_kernel(CilImporter *importer, const CilKernel *kernel, Arena *arena);
+IrKernel *cil_import_kernel(CilImporter *importer, const CilKernel *source, Arena *arena);

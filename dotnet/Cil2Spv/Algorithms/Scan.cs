@@ -4,8 +4,8 @@ using System.Runtime.CompilerServices;
 namespace Cil2Spv.Algorithms;
 
 /// <summary>
-/// Prefix sums of any type. Those that <see cref="TiledScan"/> does not take go in runs, one for each work item. That
-/// keeps the operands in their order, and each kernel holds the addition, which may be long, only once.
+/// Prefix sums of any type. Primitive types go to <see cref="TiledScan"/>, and structs in runs, one for each work item.
+/// That keeps the operands in their order, and each kernel holds the addition, which may be long, only once.
 /// </summary>
 internal static class Scan
 {
@@ -66,16 +66,12 @@ internal static class Scan
         }
     }
 
-    [StructsOnly]
-    private static void RunOnStructs<T>(GpuBuffer<T> values, bool inclusive)
-        where T : unmanaged, IAdditionOperators<T, T, T>, IAdditiveIdentity<T, T> => RunInRuns(values, inclusive);
-
     private static void RunOnPrimitives(GpuBuffer<byte> bytes, int width, PrimitiveKind kind, bool inclusive)
     {
         switch (width)
         {
-            case 1: RunInRuns(bytes, inclusive); break;
-            case 2: RunInRuns(bytes.As<ushort>(), inclusive); break;
+            case 1: TiledScan.Run(bytes, inclusive); break;
+            case 2: TiledScan.Run(bytes.As<ushort>(), inclusive); break;
             case 4 when kind == PrimitiveKind.Float: TiledScan.Run(bytes.As<float>(), inclusive); break;
             case 4: TiledScan.Run(bytes.As<uint>(), inclusive); break;
             case 8 when kind == PrimitiveKind.Float: TiledScan.Run(bytes.As<double>(), inclusive); break;
@@ -83,7 +79,8 @@ internal static class Scan
         }
     }
 
-    private static void RunInRuns<T>(GpuBuffer<T> values, bool inclusive)
+    [StructsOnly]
+    private static void RunOnStructs<T>(GpuBuffer<T> values, bool inclusive)
         where T : unmanaged, IAdditionOperators<T, T, T>, IAdditiveIdentity<T, T>
     {
         if (values.Count == 0)
@@ -95,7 +92,7 @@ internal static class Scan
         GpuDevice device = values.Device;
         using GpuBuffer<T> totals = device.AllocateUninitialized<T>((values.Count - 1) / RunLength);
         device.SumRuns(totals.Count, values, totals);
-        RunInRuns(totals, inclusive: true);
+        RunOnStructs(totals, inclusive: true);
         device.ScanRuns(totals.Count + 1, values, totals, inclusive);
     }
 }

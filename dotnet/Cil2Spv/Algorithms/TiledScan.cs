@@ -4,7 +4,7 @@ using System.Runtime.CompilerServices;
 namespace Cil2Spv.Algorithms;
 
 /// <summary>
-/// Prefix sums of 32- and 64-bit numbers. One launch adds up each tile, and a second scans each tile from the sum of
+/// Prefix sums of primitive numbers. One launch adds up each tile, and a second scans each tile from the sum of
 /// those before it. So no group waits for another, and the additions have a fixed order.
 /// </summary>
 internal static class TiledScan
