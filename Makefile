@@ -112,7 +112,7 @@ DEVICE := "$${CIL2SPV_DEVICE:-vulkan}"
 # CUB and cuBLAS are timed too where the CUDA toolkit is installed.
 NVIDIA_BENCH := $(BUILD)/dotnet/bin/Bench/release/libbench_nvidia.so
 
-$(NVIDIA_BENCH): bench/nvidia.cu
+$(NVIDIA_BENCH): bench/nvidia.cu bench/kernels.cuh
 	@mkdir -p $(@D)
 	nvcc -O3 -arch=native -shared -Xcompiler -fPIC $< -lcublas -o $@
 

@@ -2,6 +2,7 @@
 // them. With --ilgpu-cpu, ILGPU's emulator stands in for CUDA, which checks its kernels on a machine without a GPU.
 using Bench;
 using Bench.Rows;
+using Bench.Rows.Kinds;
 
 return args is [ColdStart.Option, string side] ? ColdStart.RunChild(side) : RunRows(args);
 
@@ -20,13 +21,14 @@ static int RunRows(string[] arguments)
         .. Algorithms.Rows(machine),
         .. Convolution.Rows(machine),
         .. BlackScholes.Rows(machine),
+        .. OtherKinds.Rows(machine),
         .. Queries.Rows(machine),
         .. Launches.Rows(machine),
         .. ColdStart.Rows(machine),
         .. Closures.Rows(machine),
         .. Objects.Rows(machine),
     ];
-    Row[] chosen = [.. all.Where(row => filters.Length == 0 || filters.Any(row.Matches))];
+    Row[] chosen = [.. all.Where(row => filters.Length == 0 ? !row.OnRequest : filters.Any(row.Matches))];
     if (chosen.Length == 0)
     {
         Console.Error.WriteLine($"No row matches. The rows are:\n{string.Join('\n', all.Select(row => row.Name))}");

@@ -1,6 +1,5 @@
 using ILGPU;
 using ILGPU.Runtime;
-using ILGPU.Runtime.Cuda;
 
 namespace Bench;
 
@@ -11,10 +10,6 @@ namespace Bench;
 sealed class Workload<TInput, TOutput> where TInput : unmanaged where TOutput : unmanaged
 {
     public delegate void IlgpuLaunch(KernelConfig groups, ArrayView<TInput>[] inputs, ArrayView<TOutput> output);
-
-    static readonly Index2D[] LineGroups =
-        [new(32, 1), new(64, 1), new(128, 1), new(256, 1), new(512, 1), new(1024, 1)];
-    static readonly Index2D[] TileGroups = [new(8, 8), new(16, 16), new(32, 4), new(32, 8), new(32, 32), new(64, 4)];
 
     public int Height { get; init; } = 1;
     public required int Width { get; init; }
@@ -28,6 +23,12 @@ sealed class Workload<TInput, TOutput> where TInput : unmanaged where TOutput : 
 
     public required Action<GpuBuffer<TInput>[], GpuBuffer<TOutput>> Ours { get; init; }
     public required Func<Accelerator, IlgpuLaunch> LoadIlgpu { get; init; }
+
+    /// <summary>Launches the same kernel with FastMath.</summary>
+    public Action<GpuBuffer<TInput>[], GpuBuffer<TOutput>>? Fast { get; init; }
+
+    /// <summary>The same kernel in nvidia.cu.</summary>
+    public Nvidia.Work? Cuda { get; init; }
 
     /// <summary>Whether a result is near enough to the CLR's, where fused or approximate arithmetic made it.</summary>
     public required Func<TOutput, TOutput, bool> Near { get; init; }
@@ -44,25 +45,30 @@ sealed class Workload<TInput, TOutput> where TInput : unmanaged where TOutput : 
 
     public Result Compare(GpuDevice gpu, Accelerator? ilgpu, string rival)
     {
-        double ours = TimeOurs(gpu);
+        double ours = TimeOurs(gpu, Ours, Exact);
+        double? fast = Fast is null ? null : TimeOurs(gpu, Fast, exact: false);
         if (ilgpu is null)
         {
             TOutput[] output = NewOutput();
-            return new(ours, "Parallel.For", Clock.Median(() => Parallel.For(0, Count, i => OnClr(i, Inputs, output))));
+            double onClr = Clock.Median(() => Parallel.For(0, Count, i => OnClr(i, Inputs, output)));
+            return new(ours, "Parallel.For", onClr) { FastMath = fast };
         }
         (double theirs, Index2D group) = TimeIlgpu(ilgpu);
-        return new(ours, rival, theirs, $"its best group: {group.X}x{group.Y}");
+        double? cuda = Cuda is Nvidia.Work work
+            ? Nvidia.Kernel(work, Width, Inputs, NewOutput(), WholeGroups(ilgpu), output => IsRight(output, exact: false))
+            : null;
+        return new(ours, rival, theirs, $"its best group: {group.X}x{group.Y}") { FastMath = fast, Cuda = cuda };
     }
 
-    double TimeOurs(GpuDevice gpu)
+    double TimeOurs(GpuDevice gpu, Action<GpuBuffer<TInput>[], GpuBuffer<TOutput>> launch, bool exact)
     {
         GpuBuffer<TInput>[] inputs = [.. Inputs.Select(input => gpu.Upload<TInput>(input))];
         using GpuBuffer<TOutput> output = gpu.Upload<TOutput>(NewOutput());
         try
         {
-            Ours(inputs, output);
-            Verify(output.ToArray(), Exact, "cil2spv");
-            return Clock.Kernel(() => Ours(inputs, output), gpu.Synchronize);
+            launch(inputs, output);
+            Data.Verify(IsRight(output.ToArray(), exact), "cil2spv");
+            return Clock.Kernel(() => launch(inputs, output), gpu.Synchronize);
         }
         finally
         {
@@ -78,11 +84,12 @@ sealed class Workload<TInput, TOutput> where TInput : unmanaged where TOutput : 
         using var output = accelerator.Allocate1D<TOutput>(Count);
         try
         {
-            Index2D best = Groups(accelerator).MinBy(TryGroup);
+            (double time, Index2D best) =
+                Groups.TimeBest(WholeGroups(accelerator), Launch, accelerator.Synchronize, Clock.Briefly);
             output.CopyFromCPU(NewOutput());
             Launch(best);
-            Verify(output.GetAsArray1D(), exact: false, Peer.Name);
-            return (Clock.Kernel(() => Launch(best), accelerator.Synchronize), best);
+            Data.Verify(IsRight(output.GetAsArray1D(), exact: false), Peer.Name);
+            return (time, best);
         }
         finally
         {
@@ -91,28 +98,21 @@ sealed class Workload<TInput, TOutput> where TInput : unmanaged where TOutput : 
 
         void Launch(Index2D group) =>
             kernel((new Index2D(Width / group.X, Height / group.Y), group), views, output.View);
-
-        double TryGroup(Index2D group)
-        {
-            try { return Clock.Kernel(() => Launch(group), accelerator.Synchronize, seconds: 0.02); }
-            catch (CudaException) { return double.PositiveInfinity; } // too many registers for a group this large
-        }
     }
 
-    IEnumerable<Index2D> Groups(Accelerator accelerator) =>
-        (Height == 1 ? LineGroups : [.. LineGroups, .. TileGroups])
-            .Where(group => Width % group.X == 0 && Height % group.Y == 0)
-            .Where(group => group.Size <= accelerator.MaxNumThreadsPerGroup)
-            .DefaultIfEmpty(new Index2D(1, 1));
+    IEnumerable<Index2D> WholeGroups(Accelerator accelerator) => Groups.For(Height)
+        .Where(group => Width % group.X == 0 && Height % group.Y == 0)
+        .Where(group => group.Size <= accelerator.MaxNumThreadsPerGroup)
+        .DefaultIfEmpty(new Index2D(1, 1));
 
     TOutput[] NewOutput() => Initial is null ? new TOutput[Count] : [.. Initial];
 
-    void Verify(TOutput[] actual, bool exact, string who)
+    bool IsRight(TOutput[] actual, bool exact)
     {
         TOutput[] expected = NewOutput();
         int[] items = [.. Data.Samples(Count).Distinct()];
         Parallel.ForEach(items, i => OnClr(i, Inputs, expected));
         int wrong = items.Count(i => exact ? !expected[i].Equals(actual[i]) : !Near(expected[i], actual[i]));
-        Data.Verify(wrong <= (exact ? 0 : Outliers * items.Length), who);
+        return wrong <= (exact ? 0 : Outliers * items.Length);
     }
 }

@@ -17,10 +17,8 @@ static class BlackScholes
         yield return new($"{name}, double", () => CompareDoubles(machine.Ilgpu));
         if (machine.HasCuda) yield return new($"{name}, double, LibDevice", CompareWithLibDevice) { Optional = true };
         yield return new($"{name}, float", () => Describe<float>(
-            n, 1e-3, Price, (inputs, prices) => gpu.Price(n, inputs[0], inputs[1], inputs[2], prices), IlgpuPrice)
-            .Compare(machine));
-        yield return new($"{name}, float, FastMath", () => Describe<float>(
-            n, 1e-3, Price, (inputs, prices) => gpu.PriceFast(n, inputs[0], inputs[1], inputs[2], prices), IlgpuPrice)
+            n, 1e-3, Price, (inputs, prices) => gpu.Price(n, inputs[0], inputs[1], inputs[2], prices), IlgpuPrice,
+            (inputs, prices) => gpu.PriceFast(n, inputs[0], inputs[1], inputs[2], prices), Nvidia.Work.BlackScholes)
             .Compare(machine));
 
         Result CompareDoubles(Accelerator? ilgpu) => Describe<double>(n, 1e-6, PriceDouble,
@@ -103,7 +101,9 @@ static class BlackScholes
         double tolerance,
         Action<int, ReadOnlySpan<T>, ReadOnlySpan<T>, ReadOnlySpan<T>, Span<T>> onClr,
         Action<GpuBuffer<T>[], GpuBuffer<T>> ours,
-        Action<ArrayView<T>, ArrayView<T>, ArrayView<T>, ArrayView<T>> ilgpu) where T : unmanaged, INumber<T>
+        Action<ArrayView<T>, ArrayView<T>, ArrayView<T>, ArrayView<T>> ilgpu,
+        Action<GpuBuffer<T>[], GpuBuffer<T>>? fast = null,
+        Nvidia.Work? cuda = null) where T : unmanaged, INumber<T>
     {
         return new()
         {
@@ -111,6 +111,8 @@ static class BlackScholes
             Inputs = [Noise(1, 5, 30), Noise(2, 1, 100), Noise(3, 0.25f, 10)],
             OnClr = (i, inputs, prices) => onClr(i, inputs[0], inputs[1], inputs[2], prices),
             Ours = ours,
+            Fast = fast,
+            Cuda = cuda,
             LoadIlgpu = accelerator =>
             {
                 var kernel = accelerator.LoadStreamKernel(ilgpu);

@@ -23,6 +23,11 @@ static class Convolution
         result[y * size + x] = sum;
     }
 
+    [GpuKernel(Rank = 2, FastMath = true)]
+    public static void ConvolveFast(
+        int y, int x, int size, ReadOnlySpan<float> image, ReadOnlySpan<float> weights, Span<float> result) =>
+        Convolve(y, x, size, image, weights, result);
+
     static void IlgpuConvolve(int size, ArrayView<float> image, ArrayView<float> weights, ArrayView<float> result)
     {
         int y = Grid.GlobalIndex.Y, x = Grid.GlobalIndex.X;
@@ -43,6 +48,8 @@ static class Convolution
         Inputs = [Data.Noise(size * size, 1), Data.Noise(25, 2)],
         OnClr = (i, inputs, result) => Convolve(i / size, i % size, size, inputs[0], inputs[1], result),
         Ours = (inputs, result) => machine.Ours.Convolve(size, size, size, inputs[0], inputs[1], result),
+        Fast = (inputs, result) => machine.Ours.ConvolveFast(size, size, size, inputs[0], inputs[1], result),
+        Cuda = Nvidia.Work.Convolution,
         LoadIlgpu = accelerator =>
         {
             var kernel = accelerator

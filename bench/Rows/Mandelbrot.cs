@@ -18,6 +18,9 @@ static class Mandelbrot
     public static void Escape(int y, int x, int size, float pitch, Span<int> steps) =>
         steps[y * size + x] = Steps(y, x, pitch);
 
+    [GpuKernel(Rank = 2, FastMath = true)]
+    public static void EscapeFast(int y, int x, int size, float pitch, Span<int> steps) => Escape(y, x, size, pitch, steps);
+
     static void IlgpuEscape(int size, float pitch, ArrayView<int> steps)
     {
         int y = Grid.GlobalIndex.Y, x = Grid.GlobalIndex.X;
@@ -47,6 +50,8 @@ static class Mandelbrot
         Inputs = [],
         OnClr = (i, _, steps) => Escape(i / size, i % size, size, 3f / size, steps),
         Ours = (_, steps) => machine.Ours.Escape(size, size, size, 3f / size, steps),
+        Fast = (_, steps) => machine.Ours.EscapeFast(size, size, size, 3f / size, steps),
+        Cuda = Nvidia.Work.Mandelbrot,
         LoadIlgpu = accelerator =>
         {
             var kernel = accelerator.LoadStreamKernel<int, float, ArrayView<int>>(IlgpuEscape);

@@ -20,6 +20,11 @@ static class Matrices
         c[row * n + column] = sum;
     }
 
+    [GpuKernel(Rank = 2, FastMath = true)]
+    public static void ProductFast(
+        int row, int column, int n, ReadOnlySpan<float> a, ReadOnlySpan<float> b, Span<float> c) =>
+        Product(row, column, n, a, b, c);
+
     static void IlgpuProduct(int n, ArrayView<float> a, ArrayView<float> b, ArrayView<float> c)
     {
         int row = Grid.GlobalIndex.Y, column = Grid.GlobalIndex.X;
@@ -35,6 +40,8 @@ static class Matrices
         Inputs = [Data.Noise(n * n, 1), Data.Noise(n * n, 2)],
         OnClr = (i, inputs, c) => Product(i / n, i % n, n, inputs[0], inputs[1], c),
         Ours = (inputs, c) => machine.Ours.Product(n, n, n, inputs[0], inputs[1], c),
+        Fast = (inputs, c) => machine.Ours.ProductFast(n, n, n, inputs[0], inputs[1], c),
+        Cuda = Nvidia.Work.NaiveProduct,
         LoadIlgpu = accelerator =>
         {
             var kernel = accelerator

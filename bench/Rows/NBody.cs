@@ -25,6 +25,10 @@ static class NBody
         accelerations[i] = sum;
     }
 
+    [GpuKernel(FastMath = true)]
+    public static void AttractFast(int i, ReadOnlySpan<Body> bodies, Span<Acceleration> accelerations) =>
+        Attract(i, bodies, accelerations);
+
     static void IlgpuAttract(ArrayView<Body> bodies, ArrayView<Acceleration> accelerations)
     {
         int i = Grid.GlobalIndex.X;
@@ -51,6 +55,8 @@ static class NBody
             [[.. Data.Noise(4 * n, 1).Chunk(4).Select(parts => new Body(parts[0], parts[1], parts[2], parts[3] / n))]],
         OnClr = (i, inputs, output) => Attract(i, inputs[0], output),
         Ours = (inputs, output) => machine.Ours.Attract(n, inputs[0], output),
+        Fast = (inputs, output) => machine.Ours.AttractFast(n, inputs[0], output),
+        Cuda = Nvidia.Work.NBody,
         LoadIlgpu = accelerator =>
         {
             var kernel = accelerator.LoadStreamKernel<ArrayView<Body>, ArrayView<Acceleration>>(IlgpuAttract);

@@ -17,6 +17,9 @@ static class Streams
     [GpuKernel]
     public static void Saxpy(int i, float k, ReadOnlySpan<float> x, Span<float> y) => y[i] = k * x[i] + y[i];
 
+    [GpuKernel(FastMath = true)]
+    public static void SaxpyFast(int i, float k, ReadOnlySpan<float> x, Span<float> y) => Saxpy(i, k, x, y);
+
     static void IlgpuSaxpy(float k, ArrayView<float> x, ArrayView<float> y)
     {
         int i = Grid.GlobalIndex.X;
@@ -32,6 +35,8 @@ static class Streams
         Initial = Data.Noise(n, 2),
         OnClr = (i, inputs, y) => Saxpy(i, 0.3f, inputs[0], y),
         Ours = (inputs, y) => machine.Ours.Saxpy(n, 0.3f, inputs[0], y),
+        Fast = (inputs, y) => machine.Ours.SaxpyFast(n, 0.3f, inputs[0], y),
+        Cuda = Nvidia.Work.Saxpy,
         LoadIlgpu = accelerator =>
         {
             var kernel = accelerator.LoadStreamKernel<float, ArrayView<float>, ArrayView<float>>(IlgpuSaxpy);

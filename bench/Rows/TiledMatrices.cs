@@ -11,11 +11,14 @@ static class TiledMatrices
 {
     const int Tile = 32;
 
+    delegate void Multiply(GpuBuffer<float> a, GpuBuffer<float> b, GpuBuffer<float> c);
+
     public static IEnumerable<Row> Rows(Machine machine)
     {
         int n = machine.Size(4096, 128);
         yield return new($"32x32 tiled matrix product, {n} square", () =>
-            Compare(machine, n, (a, b, c) => machine.Ours.TiledProduct(n, n, n, a, b, c)));
+            Compare(machine, n, (a, b, c) => machine.Ours.TiledProduct(n, n, n, a, b, c),
+                (a, b, c) => machine.Ours.TiledProductFast(n, n, n, a, b, c)));
         foreach (int rows in (int[])[n, machine.Size(1001, 33)])
         {
             yield return new($"GpuMatrix.Multiply, {rows} square", () =>
@@ -41,6 +44,11 @@ static class TiledMatrices
         if (row < n && column < n) c[row * n + column] = sum;
     }
 
+    [GpuKernel(Rank = 2, GroupSize = [Tile, Tile], FastMath = true)]
+    public static void TiledProductFast(
+        int row, int column, int n, ReadOnlySpan<float> a, ReadOnlySpan<float> b, Span<float> c) =>
+        TiledProduct(row, column, n, a, b, c);
+
     static void IlgpuProduct(int n, ArrayView<float> a, ArrayView<float> b, ArrayView<float> c)
     {
         ArrayView<float> left = SharedMemory.Allocate<float>(Tile * Tile);
@@ -58,22 +66,35 @@ static class TiledMatrices
         if (row < n && column < n) c[row * n + column] = sum;
     }
 
-    static Result Compare(Machine machine, int n, Action<GpuBuffer<float>, GpuBuffer<float>, GpuBuffer<float>> multiply)
+    // With `fast`, the row is that of the tiled kernel, which nvidia.cu has too.
+    static Result Compare(Machine machine, int n, Multiply multiply, Multiply? fast = null)
     {
         float[] a = Data.Noise(n * n, 1), b = Data.Noise(n * n, 2);
         (int Index, float Value)[] samples = [.. Data.Samples(n * n).Select(i => (i, Element(i)))];
         GpuDevice gpu = machine.Ours;
         using GpuBuffer<float> left = gpu.Upload(a), right = gpu.Upload(b), product = gpu.Allocate<float>(n * n);
-        double ours = Clock.Median(() =>
-        {
-            multiply(left, right, product);
-            gpu.Synchronize();
-        });
-        Data.Verify(IsRight(product.ToArray()), "cil2spv");
+        double ours = Time(multiply);
         (string rival, double theirs) = machine.HasCuda
             ? ("ILGPU, 32x32 tiles", TimeIlgpu(machine.Ilgpu!, n, a, b, IsRight))
             : ("Parallel.For", Clock.Median(() => Parallel.For(0, n * n, i => Element(i)), Clock.Briefly));
-        return new(ours, rival, theirs) { Nvidia = Nvidia.Multiply(a, b, n, IsRight) };
+        Result result = new(ours, rival, theirs) { Nvidia = Nvidia.Multiply(a, b, n, IsRight) };
+        return fast is null ? result : result with
+        {
+            FastMath = Time(fast),
+            Cuda = Nvidia.Kernel(Nvidia.Work.TiledProduct, n, [a, b], new float[n * n], [new(Tile, Tile)], IsRight),
+        };
+
+        double Time(Multiply launch)
+        {
+            product.Fill(0);
+            double time = Clock.Median(() =>
+            {
+                launch(left, right, product);
+                gpu.Synchronize();
+            });
+            Data.Verify(IsRight(product.ToArray()), "cil2spv");
+            return time;
+        }
 
         float Element(int index)
         {

@@ -38,7 +38,7 @@ abstract partial class ArrayCase(Type glue)
 
     public static ArrayCase Load(Type glue)
     {
-        Type data = glue.GetMethod("Launch")!.GetParameters()[^1].ParameterType.GetElementType()!;
+        Type data = glue.GetMethod("Launch")!.GetParameters()[^1].ParameterType.GenericTypeArguments[0];
         Type element = data.GetElementType() ?? data.GenericTypeArguments[0];
         return (ArrayCase)Activator.CreateInstance(typeof(ArrayCase<,>).MakeGenericType(element, data), glue)!;
     }
@@ -65,9 +65,9 @@ sealed class ArrayCase<T, TData>(Type glue) : ArrayCase(glue) where T : unmanage
 {
     static readonly byte[] Noise = MakeNoise();
 
-    readonly Action<int, int, int[], TData[]> step = Bind<Action<int, int, int[], TData[]>>(glue.GetMethod("Step"));
-    readonly Action<GpuDevice, int[], TData[]> launch =
-        Bind<Action<GpuDevice, int[], TData[]>>(glue.GetMethod("Launch"));
+    readonly Action<int, int, int[], List<TData>> step = Bind<Action<int, int, int[], List<TData>>>(glue.GetMethod("Step"));
+    readonly Action<GpuDevice, int[], List<TData>> launch =
+        Bind<Action<GpuDevice, int[], List<TData>>>(glue.GetMethod("Launch"));
 
     public override bool TakesSlices => !typeof(TData).IsArray;
     public override bool TakesGrids => typeof(TData) == typeof(T[,]);
@@ -94,7 +94,7 @@ sealed class ArrayCase<T, TData>(Type glue) : ArrayCase(glue) where T : unmanage
     public override byte[][] Untouched(Extent extent, Slice[] slices) =>
         WithData(Gpu.Cpu, extent, slices, _ => null).Stores;
 
-    Aftermath WithData(GpuDevice device, Extent extent, Slice[] slices, Func<TData[], string?> run)
+    Aftermath WithData(GpuDevice device, Extent extent, Slice[] slices, Func<List<TData>, string?> run)
     {
         Array[] stores = [.. slices.Select((_, store) => MakeStore(store, extent, slices))];
         GpuBuffer<T>[] buffers =

@@ -63,6 +63,7 @@ sealed class ArrayKernelGenerator
             ? call.Replace("a, b, c, o", "a.AsSpan(), b.AsSpan(), c.AsSpan(), o.AsSpan()")
             : call;
         return $$"""
+            using System.Collections.Generic;
             using Cil2Spv;
             {{element.Declaration}}
             public static class Subject
@@ -78,8 +79,8 @@ sealed class ArrayKernelGenerator
             {
                 public const int Rank = {{rank}}, Cells = {{cells}};
                 public const bool TakesFirst = {{(rank == 1 && !IsNamed ? "true" : "false")}};
-                public static void Step(int y, int x, int[] s, {{data}}[] data) { {{unpack}} {{step}}; }
-                public static void Launch(GpuDevice device, int[] s, {{data}}[] data) { {{unpack}} {{launch}}; }
+                public static void Step(int y, int x, int[] s, List<{{data}}> data) { {{unpack}} {{step}}; }
+                public static void Launch(GpuDevice device, int[] s, List<{{data}}> data) { {{unpack}} {{launch}}; }
             }
             """;
     }
