@@ -6,12 +6,17 @@ namespace Cil2Spv.Queries;
 /// <summary>The operator + of any type that has one, the checked one if it has both.</summary>
 internal static class Addition
 {
+    /// <summary>What trimming must keep of a type that is summed.</summary>
+    public const DynamicallyAccessedMemberTypes Operators =
+        DynamicallyAccessedMemberTypes.PublicMethods | DynamicallyAccessedMemberTypes.NonPublicMethods;
+
     /// <summary>The compiler calls the operator itself; the CLR finds it by reflection.</summary>
     public static T Add<T>(T left, T right) =>
         typeof(T) == typeof(double)
             ? (T)(object)((double)(object)left! + (double)(object)right!)
             : (Operator<T>.Add ??= Find<T>())(left, right);
 
+    [DynamicDependency("op_Addition", typeof(decimal))]
     private static Func<T, T, T> Find<T>() =>
         Find<T>("op_CheckedAddition") ?? Find<T>("op_Addition") ?? throw Missing<T>();
 
@@ -19,7 +24,7 @@ internal static class Addition
         new($"{typeof(T)} cannot be summed, since it has no operator + that takes and gives it.");
 
     // The name may have an interface's in front.
-    [UnconditionalSuppressMessage("Trimming", "IL2090", Justification = "A type that lacks it is reported.")]
+    [UnconditionalSuppressMessage("Trimming", "IL2090", Justification = "Public callers keep the Operators.")]
     private static Func<T, T, T>? Find<T>(string name) =>
         typeof(T)
             .GetMethods(BindingFlags.Static | BindingFlags.Public | BindingFlags.NonPublic)

@@ -1,3 +1,5 @@
+using System.Diagnostics.CodeAnalysis;
+
 namespace Cil2Spv.Queries;
 
 /// <summary>
@@ -18,7 +20,7 @@ internal static class BuiltIn
         _ = Array.Empty<double>().AsGpu().Average();
     }
 
-    private static void NameEnds<T>()
+    private static void NameEnds<[DynamicallyAccessedMembers(Addition.Operators)] T>()
         where T : unmanaged
     {
         GpuQuery<T> query = Array.Empty<T>().AsGpu();

@@ -1,3 +1,4 @@
+using System.Diagnostics.CodeAnalysis;
 using Cil2Spv.Queries;
 
 namespace Cil2Spv;
@@ -89,7 +90,10 @@ public sealed partial class GpuQuery<T>
     /// <param name="value">Gives an element's value, of any type that has an operator +.</param>
     /// <exception cref="IndexOutOfRangeException">A key is negative, or not below the key count.</exception>
     /// <exception cref="OverflowException">A sum of integers or decimals does not fit.</exception>
-    public TValue[] SumBy<TValue>(int keyCount, [GpuKernel] Func<T, int> key, [GpuKernel] Func<T, TValue> value)
+    public TValue[] SumBy<[DynamicallyAccessedMembers(Addition.Operators)] TValue>(
+        int keyCount,
+        [GpuKernel] Func<T, int> key,
+        [GpuKernel] Func<T, TValue> value)
         where TValue : unmanaged
     {
         ArgumentOutOfRangeException.ThrowIfNegative(keyCount);

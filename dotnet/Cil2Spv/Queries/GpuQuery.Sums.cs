@@ -1,3 +1,4 @@
+using System.Diagnostics.CodeAnalysis;
 using Cil2Spv.Queries;
 
 namespace Cil2Spv;
@@ -9,12 +10,12 @@ public static partial class GpuQuery
     /// round differently from System.Linq's, but the same way on each run.
     /// </summary>
     /// <exception cref="OverflowException">The sum of integers or decimals does not fit.</exception>
-    public static T Sum<T>(this GpuQuery<T> source)
+    public static T Sum<[DynamicallyAccessedMembers(Addition.Operators)] T>(this GpuQuery<T> source)
         where T : unmanaged => Reduction<T, Total<T>>.Run(NotNull(source)).Value;
 
     /// <summary>The sum of the elements that are not null.</summary>
     /// <inheritdoc cref="Sum{T}(GpuQuery{T})"/>
-    public static T? Sum<T>(this GpuQuery<T?> source)
+    public static T? Sum<[DynamicallyAccessedMembers(Addition.Operators)] T>(this GpuQuery<T?> source)
         where T : unmanaged => Values(source).Sum();
 
     /// <summary>The mean of the elements.</summary>

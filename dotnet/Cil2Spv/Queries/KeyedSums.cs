@@ -13,7 +13,7 @@ namespace Cil2Spv.Queries;
 internal sealed class KeyedSums<T>(int keyCount)
 {
     private const int GroupSize = Tiling.GroupSize, FewKeys = 4 * GroupSize, MaskWords = GroupSize / 32;
-    private const int FewestRounds = 8, MostPartsForHost = 1024;
+    private const int MostBitsToCompare = 4, FewestRounds = 8, MostPartsForHost = 1024;
 
     private readonly int keyBits = 32 - BitOperations.LeadingZeroCount((uint)Math.Max(keyCount - 1, 0));
 
@@ -105,49 +105,21 @@ internal sealed class KeyedSums<T>(int keyCount)
             Sequence.At<T>(values, position) = element.Value;
         };
 
-    // The group is split into teams that have an owner for each key. In each round, every work item shares one value
-    // and
-    // sets its bit in the mask of that key's owner in its team, who then adds the values of the set bits.
+    // The group is split into teams that have an owner for each key. In each round, every work item shares one value,
+    // and the owners add those of their team that have their keys.
     private void SumFew(long item, Reader<Keyed<T>> read)
     {
-        Span<uint> masks = Workgroup.Shared<uint>(FewKeys * MaskWords);
-        ref uint firstMask = ref masks[0];
+        ref uint marks = ref Workgroup.Shared<uint>(FewKeys * MaskWords)[0];
         ref T sharedValues = ref Tiling.Shared<T>(GroupSize);
         int lane = Tiling.LaneOf(item), teamStart = lane >> keyBits << keyBits;
-        int words = Math.Min(((1 << keyBits) + 31) / 32, MaskWords);
         OwnTotals totals = default;
-        long position = tiling.FirstPosition(item);
-        for (int round = 0; round < tiling.Rounds; round++, position += GroupSize)
+        if (keyBits <= MostBitsToCompare)
         {
-            if (position < tiling.Count && read(position, out Keyed<T> element))
-            {
-                int member = lane - teamStart;
-                Unsafe.Add(ref sharedValues, lane) = element.Value;
-                Relaxed.Or(
-                    ref Unsafe.Add(ref firstMask, (member >> 5) * FewKeys + teamStart + element.Key),
-                    1u << member);
-            }
-
-            Workgroup.Barrier();
-            for (int owned = 0; owned < KeysPerLane; owned++)
-            {
-                Total<T> total = Unsafe.Add(ref totals[0], owned);
-                for (int word = 0; word < words; word++)
-                {
-                    ref uint mask = ref Unsafe.Add(ref firstMask, word * FewKeys + owned * GroupSize + lane);
-                    for (uint left = mask; left != 0; left &= left - 1)
-                    {
-                        int giver = teamStart + 32 * word + BitOperations.TrailingZeroCount(left);
-                        total.Add(Unsafe.Add(ref sharedValues, giver), position);
-                    }
-
-                    mask = 0;
-                }
-
-                Unsafe.Add(ref totals[0], owned) = total;
-            }
-
-            Workgroup.Barrier();
+            totals[0] = SumByComparing(item, read, ref marks, ref sharedValues, teamStart);
+        }
+        else
+        {
+            SumByMasks(item, read, ref marks, ref sharedValues, teamStart, ref totals[0]);
         }
 
         int teams = Math.Max(GroupSize >> keyBits, 1);
@@ -156,6 +128,75 @@ internal sealed class KeyedSums<T>(int keyCount)
             int key = owned * GroupSize + lane - teamStart;
             long place = (key * groups + Tiling.GroupOf(item)) * teams + (lane >> keyBits);
             Sequence.At<Keyed<Total<T>>>(parts, place) = new(key, Unsafe.Add(ref totals[0], owned));
+        }
+    }
+
+    // In a small team, each owner looks at every member's key.
+    private Total<T> SumByComparing(long item, Reader<Keyed<T>> read, ref uint sharedKeys, ref T shared, int teamStart)
+    {
+        int lane = Tiling.LaneOf(item);
+        Total<T> total = default;
+        long position = tiling.FirstPosition(item);
+        for (int round = 0; round < tiling.Rounds; round++, position += GroupSize)
+        {
+            Keyed<T> element = default;
+            bool isKept = position < tiling.Count && read(position, out element);
+            Unsafe.Add(ref sharedKeys, lane) = isKept ? (uint)element.Key : uint.MaxValue;
+            Unsafe.Add(ref shared, lane) = element.Value;
+            Workgroup.Barrier();
+            for (int member = teamStart; member < teamStart + (1 << keyBits); member++)
+            {
+                if (Unsafe.Add(ref sharedKeys, member) == (uint)(lane - teamStart))
+                {
+                    total.Add(Unsafe.Add(ref shared, member), position);
+                }
+            }
+
+            Workgroup.Barrier();
+        }
+
+        return total;
+    }
+
+    // In a large team, each member sets its own bit in a mask that belongs to its key.
+    private void SumByMasks(
+        long item,
+        Reader<Keyed<T>> read,
+        ref uint masks,
+        ref T shared,
+        int teamStart,
+        ref Total<T> totals)
+    {
+        int lane = Tiling.LaneOf(item), member = lane - teamStart, words = Math.Min(1 << keyBits >> 5, MaskWords);
+        long position = tiling.FirstPosition(item);
+        for (int round = 0; round < tiling.Rounds; round++, position += GroupSize)
+        {
+            if (position < tiling.Count && read(position, out Keyed<T> element))
+            {
+                Unsafe.Add(ref shared, lane) = element.Value;
+                Relaxed.Or(ref Unsafe.Add(ref masks, (member >> 5) * FewKeys + teamStart + element.Key), 1u << member);
+            }
+
+            Workgroup.Barrier();
+            for (int owned = 0; owned < KeysPerLane; owned++)
+            {
+                Total<T> total = Unsafe.Add(ref totals, owned);
+                for (int word = 0; word < words; word++)
+                {
+                    ref uint mask = ref Unsafe.Add(ref masks, word * FewKeys + owned * GroupSize + lane);
+                    for (uint left = mask; left != 0; left &= left - 1)
+                    {
+                        int giver = teamStart + 32 * word + BitOperations.TrailingZeroCount(left);
+                        total.Add(Unsafe.Add(ref shared, giver), position);
+                    }
+
+                    mask = 0;
+                }
+
+                Unsafe.Add(ref totals, owned) = total;
+            }
+
+            Workgroup.Barrier();
         }
     }
 

@@ -19,7 +19,7 @@ internal readonly struct Tiling
     public const int GroupSize = 128;
 
     // More groups leave more to combine; more rounds leave more to do in one invocation, which drivers limit.
-    private const int EnoughGroups = 2048, MostRounds = 256;
+    private const int EnoughGroups = 2048, MostRounds = 128;
 
     private const int BatchSize = 16;
 

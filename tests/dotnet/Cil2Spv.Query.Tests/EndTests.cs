@@ -89,7 +89,7 @@ public class EndTests
     [Theory, MemberData(nameof(Devices))]
     public void CountByAndSumByTakeFewManyAndSkewedKeys(string name)
     {
-        (int, int)[] few = [(0, 0), (1, 300), (500, 1), (20_000, 3), (9000, 64), (20_000, 129), (100, 512)];
+        (int, int)[] few = [(0, 0), (1, 300), (500, 1), (20_000, 3), (9000, 17), (20_000, 129), (100, 512)];
         (int, int)[] many = [(0, 600), (1, 600), (9000, 513), (20_000, 5000)];
         foreach ((int size, int keyCount) in few.Concat(many))
         {
