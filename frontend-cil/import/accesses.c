@@ -102,8 +102,10 @@ static CilField *field_operand(CilTranslator *translator) {
     return translator->problem.text ? NULL : field;
 }
 
-// C# keeps a lambda's delegate in a field for the next time. A kernel makes it anew, which costs nothing.
-static bool caches_delegate(const CilField *field) {
+// C# keeps a lambda's delegate, or the array behind a constant span, in a field for the next time. A kernel makes it
+// anew.
+static bool is_cache(const CilField *field) {
+    if (field->type->kind == CIL_ARRAY && cil_is_named(field->owner, "<PrivateImplementationDetails>")) return true;
     return strncmp(field->name, "<>9__", 5) == 0 || (field->is_static && strstr(field->owner->name, "+<>O"));
 }
 
@@ -115,7 +117,7 @@ static bool is_list_version(const CilField *field) {
 // The value of a field that needs no memory, or NULL.
 static IrValue *find_constant(CilTranslator *translator, CilField *field) {
     CilImporter *importer = translator->importer;
-    if (caches_delegate(field)) return cil_null(translator);
+    if (is_cache(field)) return cil_null(translator);
     if (is_list_version(field)) return cil_int32(translator, 0);
     if (!field->is_static) return NULL;
     // The one instance of a class of lambdas without captures, in C# and in F#.
@@ -169,7 +171,7 @@ static void store_field(CilTranslator *translator, bool has_object) {
     CilField *field = field_operand(translator);
     CilOperand operand = cil_pop(translator);
     IrValue *object = has_object ? cil_pop(translator).value : cil_null(translator);
-    if (field && !caches_delegate(field) && !is_list_version(field))
+    if (field && !is_cache(field) && !is_list_version(field))
         cil_store_to(translator, field->type, find_field(translator, field, object), operand);
 }
 

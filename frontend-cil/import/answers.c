@@ -20,12 +20,21 @@ static IrValue *literal_object(CilHost *host, const CilCallee *literal) {
     return header;
 }
 
+// The host finds a printed type by its name, so the interface tells trimmers of it.
+static void list_printed_type(CilHost *host, CilType *type) {
+    const char *name = cil_qualified_type_name(type);
+    VEC_EACH (known, host->kernel->types)
+        if (known->name == name) return;
+    VEC_PUSH(host->arena, host->kernel->types, (c2s_type){.name = name});
+}
+
 bool cil_settle_constants(CilHost *host) {
     bool changed = false;
     IR_EACH_BLOCK (block, host->unit.function) {
         IR_EACH_VALUE (call, block) {
             const CilCallee *callee = cil_callee_of(call);
             if (!callee || (callee->kind != CALLEE_LITERAL && callee->kind != CALLEE_EXCEPTION)) continue;
+            if (callee->kind == CALLEE_LITERAL && callee->type) list_printed_type(host, callee->type);
             IrBuilder builder = ir_build_before(call);
             ir_replace_value(
                 call, callee->kind == CALLEE_LITERAL
@@ -46,6 +55,15 @@ static IrValue *answer_by_tags(CilHost *host, IrBuilder *builder, IrValue *call,
         answer = ir_emit_ternary(builder, IR_SELECT, ir_emit_immediate(builder, IR_EQ, actual, *tag), own, answer);
     }
     return answer;
+}
+
+// The host gives each type a tag of its own, also those that the kernel does not know.
+static IrValue *type_by_tag(CilHost *host, IrBuilder *builder, IrValue *call, CilTagSet own_tags) {
+    cil_name_types(host, own_tags);
+    CilType *runtime_type = cil_core_type(host->importer->program, "System.RuntimeType");
+    IrValue *first = ir_constant(builder->function, IR_PTR, IR_HANDLE(cil_type_tag(host->importer, runtime_type), 0));
+    IrValue *tag = ir_emit_unary(builder, IR_TAG, ir_operand(call, 0));
+    return ir_emit_binary(builder, IR_OFFSET, first, ir_emit_convert(builder, IR_ZEXT, IR_I64, tag));
 }
 
 static IrValue *load_header(CilHost *host, IrBuilder *builder, const CilCallee *question, IrValue *array) {
@@ -108,13 +126,14 @@ static IrValue *answer(CilHost *host, IrValue *call, CilOrigins origins) {
     bool may_be_hosted = origins.is_numbered || origins.paths.count;
     switch (question->kind) {
     case CALLEE_IS_INSTANCE:
-        if (may_be_hosted) cil_add_host_tags(host, &origins.tags, question->type);
+        if (may_be_hosted) cil_add_tested_tags(host, &origins.tags, question->type);
         return answer_by_tags(host, &builder, call, origins.tags);
     // A store of a reference into the host's array is reported as such.
     case CALLEE_ACCEPTS: return answer_by_tags(host, &builder, call, origins.tags);
     case CALLEE_TYPE_OF:
-        return may_be_hosted ? NULL : answer_by_tags(host, &builder, call, origins.tags);
-        // The host's delegates are bound by their paths, or refused.
+        return may_be_hosted ? type_by_tag(host, &builder, call, origins.tags)
+                             : answer_by_tags(host, &builder, call, origins.tags);
+    // The host's delegates are bound by their paths, or refused.
     case CALLEE_DELEGATE_TARGET: return cil_answer_locally(&builder, question, ir_operand(call, 0));
     default:
         if (!may_be_hosted) return cil_answer_locally(&builder, question, ir_operand(call, 0));
@@ -141,14 +160,7 @@ bool cil_answer_questions(CilHost *host, bool locals_only) {
         IrValue *call = calls.items[i];
         if (cil_callee_of(call)->kind == CALLEE_TEXT) continue;
         if (call->operand_count == 0 || (locals_only && (origins[i].is_numbered || origins[i].paths.count))) continue;
-        IrValue *result = answer(host, call, origins[i]);
-        if (result)
-            ir_replace_value(call, result);
-        else
-            cil_refuse_call(
-                host->importer, call,
-                cil_problem(host->importer, DIAGNOSTIC_HOST_DATA,
-                            "a kernel cannot ask for the type of an object of the host; test it with `is`"));
+        ir_replace_value(call, answer(host, call, origins[i]));
         changed = true;
     }
     arena_free(&scratch);

@@ -3,6 +3,11 @@
 #include "frontend-cil/import/host.h"
 #include "ir/passes.h"
 
+#include <string.h>
+
+// Calls that bring more calls can multiply without end, and each round analyses the whole kernel.
+enum { MAX_CASES = 2000 };
+
 static CilProblem unknown_target(CilHost *host, CilMethod *method) {
     if (cil_is_description(method))
         return cil_problem(host->importer, DIAGNOSTIC_BUILDS_STRING,
@@ -51,7 +56,11 @@ static void emit_tail_call(CilHost *host, IrBuilder *builder, const CilCallee *c
 static void add_case(CilHost *host, IrBuilder *builder, const IrValue *call, uint32_t tag) {
     CilImporter *importer = host->importer;
     CilCallee *target = cil_find_target(importer, cil_callee_of(call)->method, tag);
-    if (target->target && cil_count_frames(call->location, target->target))
+    bool is_recursive = target->target && cil_count_frames(call->location, target->target);
+    // What C# makes for a collection expression wraps an array or a list, and never another of its kind.
+    if (is_recursive && strncmp(importer->tags.items[tag].type->name, "<>z__", 5) == 0) return;
+    host->case_count++;
+    if (is_recursive)
         target = cil_declare_refusal(importer, cil_recursion_problem(importer, target->target), call->type, false);
     IrBlock *matched = ir_add_block(builder->function), *other = ir_add_block(builder->function);
     IrValue *actual = ir_emit_unary(builder, IR_TAG, ir_parameter(builder->function, 0));
@@ -87,15 +96,21 @@ static bool dispatch(CilHost *host, IrValue *call, CilTagSet receivers) {
 static bool dispatch_call(CilHost *host, const IrPointsTo *points_to, IrValue *call) {
     const CilCallee *callee = cil_callee_of(call);
     CilOrigins origins = cil_find_origins(host, points_to, ir_operand(call, 0), callee->type);
-    CilType *numbered = callee->type;
+    CilType *numbered = cil_declared_type(host, ir_operand(call, 0));
+    if (!numbered || !cil_is_instance(numbered, callee->type)) numbered = callee->type;
     if (cil_is_description(callee->method)) numbered = cil_core_type(host->importer->program, "System.String");
     bool is_known = !origins.is_numbered || add_host_receivers(host, &origins.tags, numbered);
     VEC_EACH (path, origins.paths) {
         CilType *type = host->paths.items[*path].type;
         is_known &= add_host_receivers(host, &origins.tags, cil_is_instance(type, callee->type) ? type : callee->type);
     }
-    if (is_known) return dispatch(host, call, origins.tags);
-    cil_refuse_call(host->importer, call, unknown_target(host, callee->method));
+    if (is_known && host->case_count <= MAX_CASES) return dispatch(host, call, origins.tags);
+    CilProblem problem = is_known ? cil_problem(host->importer, DIAGNOSTIC_TOO_LARGE,
+                                                "the kernel's virtual calls have more than %d targets in all; use "
+                                                "loops over arrays, and sealed classes",
+                                                MAX_CASES)
+                                  : unknown_target(host, callee->method);
+    cil_refuse_call(host->importer, call, problem);
     return true;
 }
 

@@ -27,6 +27,7 @@ typedef struct CilHost {
     VEC(CilPath) paths;
     VEC(CilField *) buffer_fields; // by buffer: the field of a place or column
     Map path_numbers, buffer_numbers, literals;
+    uint32_t case_count;   // of all virtual calls
     uint32_t random_count; // of the objects that stand in for the host's Randoms
 } CilHost;
 
@@ -78,6 +79,12 @@ typedef struct CilOrigins {
 CilOrigins cil_find_origins(CilHost *host, const IrPointsTo *points_to, IrValue *object, CilType *bound);
 // Adds the tags of the types that a host object of type `bound` may have, and makes the host refuse any other.
 void cil_add_host_tags(CilHost *host, CilTagSet *tags, CilType *bound);
+// Likewise for a type test, which also knows the boxed primitives and strings.
+void cil_add_tested_tags(CilHost *host, CilTagSet *tags, CilType *tested);
+// Makes the host use the kernel's tags for these types, and for each whose System.Type the kernel holds.
+void cil_name_types(CilHost *host, CilTagSet tags);
+// The type of the field or element that the reference was loaded from; NULL if that is not evident.
+CilType *cil_declared_type(const CilHost *host, IrValue *object);
 // Whether an object of this static type has exactly that type.
 bool cil_is_exact(const CilType *type);
 

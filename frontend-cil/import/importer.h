@@ -37,7 +37,7 @@ typedef enum CilCalleeKind {
     CALLEE_ACCEPTS,         // whether an array of references may hold an object
     CALLEE_TYPE_OF,         // an object's System.Type
     CALLEE_DELEGATE_TARGET, // the object that a delegate calls its method on
-    CALLEE_LITERAL,         // the string with `number` characters at `text`
+    CALLEE_LITERAL,         // the string with `number` characters at `text`; it may name `type`, for printing
     CALLEE_EXCEPTION,       // a new exception of `type`, with its argument as the message if that is a literal
     CALLEE_FAST_MATH,       // whether the kernel has that option
     CALLEE_WORK_ITEM,       // `number` is a CilWorkItemPart
@@ -80,7 +80,7 @@ struct CilImporter {
     Diagnostics *diagnostics;
     IrModule module;
     CilAssembly *library;    // Cil2Spv, which holds the device code; NULL if it is missing
-    VEC(CilTag) tags;        // tag 0 is that of null, and of host objects whose type the kernel does not ask for
+    VEC(CilTag) tags;        // tag 0 is that of null
     VEC(bool) bounds_faults; // by fault: whether the Unchecked option drops it
     Map tag_numbers, fault_numbers, data_numbers, questions, literals, intrinsics, replacements, thunks;
     VEC(CilType *) classes; // that host objects may have; filled when first needed

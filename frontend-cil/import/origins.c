@@ -48,7 +48,17 @@ CilOrigins cil_find_origins(CilHost *host, const IrPointsTo *points_to, IrValue 
     return origins;
 }
 
-// The classes and structs of the program and of the libraries that it references.
+// An iterator changes as it is read, so the host's cannot serve work items.
+static void add_classes(CilImporter *importer, CilTypeList types) {
+    for (uint32_t i = 0; i < types.count; i++) {
+        CilType *type = types.items[i];
+        bool is_concrete = !type->is_abstract && !type->is_interface && !strstr(type->name, ">d__");
+        if (is_concrete && type->assembly && !type->assembly->is_framework)
+            VEC_PUSH(importer->arena, importer->classes, type);
+    }
+}
+
+// The types of the program and of the libraries that it references.
 static void list_classes(CilImporter *importer) {
     CilAssemblySet assemblies = {0};
     cil_add_assembly(importer, &assemblies, importer->program->main);
@@ -56,10 +66,8 @@ static void list_classes(CilImporter *importer) {
         CilAssembly **references = NULL;
         uint32_t count = cil_list_references(assemblies.items[next], &references);
         for (uint32_t i = 0; i < count; i++) cil_add_assembly(importer, &assemblies, references[i]);
-        CilTypeList types = cil_list_types(assemblies.items[next]);
-        for (uint32_t i = 0; i < types.count; i++)
-            if (types.items[i]->kind >= CIL_STRUCT && !types.items[i]->is_abstract && !types.items[i]->is_interface)
-                VEC_PUSH(importer->arena, importer->classes, types.items[i]);
+        add_classes(importer, cil_list_types(assemblies.items[next]));
+        add_classes(importer, cil_list_instances(assemblies.items[next]));
     }
     VEC_PUSH(importer->arena, importer->classes, cil_core_type(importer->program, "System.Collections.Generic.List`1"));
 }
@@ -91,6 +99,8 @@ void cil_add_host_tags(CilHost *host, CilTagSet *tags, CilType *bound) {
     if (bound->is_interface && bound->arguments.count == 1) {
         CilType *array = cil_array_type(bound->arguments.items[0], 0);
         if (cil_is_instance(array, bound)) add_tag(host, tags, add_type(host, array, false));
+        if (array->element->kind < CIL_STRUCT && cil_is_instance(array->element, bound))
+            add_tag(host, tags, add_type(host, array->element, false));
     }
     if (importer->classes.count == 0) list_classes(importer);
     VEC_EACH (class, importer->classes) {
@@ -102,4 +112,41 @@ void cil_add_host_tags(CilHost *host, CilTagSet *tags, CilType *bound) {
         if (!type->is_open && !type->problem.text && cil_is_instance(type, bound))
             add_tag(host, tags, add_type(host, type, false));
     }
+}
+
+void cil_add_tested_tags(CilHost *host, CilTagSet *tags, CilType *tested) {
+    CilProgram *program = host->importer->program;
+    cil_add_host_tags(host, tags, tested);
+    // Even if no class is known the test must stay, so that the host sees the objects and refuses unknown ones.
+    add_tag(host, tags, cil_type_tag(host->importer, tested));
+    for (CilKind kind = CIL_BOOL; kind <= CIL_STRUCT; kind++) {
+        CilType *type = kind < CIL_STRUCT ? cil_primitive_type(program, kind) : cil_core_type(program, "System.String");
+        if (cil_is_instance(type, tested)) add_tag(host, tags, add_type(host, type, false));
+    }
+}
+
+void cil_name_types(CilHost *host, CilTagSet tags) {
+    VEC_EACH (tag, tags) add_type(host, host->importer->tags.items[*tag].type, false);
+    IR_EACH_BLOCK (block, host->unit.function) {
+        IR_EACH_VALUE (value, block) {
+            for (uint32_t i = 0; i < value->operand_count; i++) {
+                CilType *named = cil_handle_type(host->importer, ir_operand(value, i));
+                if (named) add_type(host, named, false);
+            }
+        }
+    }
+}
+
+CilType *cil_declared_type(const CilHost *host, IrValue *object) {
+    if (object->op != IR_LOAD) return NULL;
+    IrValue *address = ir_operand(object, 0);
+    while (address->op == IR_OFFSET) address = ir_operand(address, 0);
+    const CilCallee *question = cil_callee_of(address);
+    uint32_t buffer = cil_buffer_of(host, address);
+    CilType *type = NULL;
+    if (question)
+        type = question->field ? question->field->type : question->type;
+    else if (buffer != C2S_NONE && host->kernel->buffers.items[buffer].kind == C2S_BUFFER_ELEMENTS)
+        type = cil_element_of(host->paths.items[host->kernel->buffers.items[buffer].path].type);
+    return type && cil_is_reference(type) ? type : NULL;
 }

@@ -1,5 +1,6 @@
 // Checks a finished kernel for what no device can do.
 #include "frontend-cil/import/host.h"
+#include "ir/lower/structurize.h"
 
 typedef struct Inspection {
     CilHost *host;
@@ -67,5 +68,12 @@ void cil_enforce_rules(CilHost *host, CilReport *report) {
     IR_EACH_BLOCK (block, host->unit.function)
         IR_EACH_VALUE (value, block) inspect(&inspection, value);
     cil_enforce_group_rules(host, report, inspection.points_to);
+    // Lowering, which would report these, is not reached.
+    if (report->has_errors) {
+        ir_make_reducible(host->unit.function);
+        IrEscapes escapes = ir_find_escapes(ir_find_points_to(host->unit.function, &scratch));
+        VEC_EACH (escape, escapes)
+            complain(&inspection, escape->alloc, DIAGNOSTIC_ALLOCATION_ESCAPES, IR_ESCAPE_PROBLEM);
+    }
     arena_free(&scratch);
 }

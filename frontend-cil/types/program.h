@@ -171,6 +171,8 @@ uint32_t cil_list_references(CilAssembly *assembly, CilAssembly ***references);
 const struct CilImage *cil_assembly_image(const CilAssembly *assembly);
 // Every type that the assembly defines, generic ones as their open definitions.
 CilTypeList cil_list_types(CilAssembly *assembly);
+// The generic types that its code names with all their arguments.
+CilTypeList cil_list_instances(CilAssembly *assembly);
 
 // ---- Types
 

@@ -39,6 +39,16 @@ CilType *cil_resolve_type(CilMethod *context, uint32_t token) {
     return cil_read_type_token(cil_method_scope(context), token);
 }
 
+CilTypeList cil_list_instances(CilAssembly *assembly) {
+    uint32_t count = cil_metadata(assembly)->row_counts[TABLE_TYPE_SPEC];
+    CilTypeList types = {ARENA_ARRAY(assembly->program->arena, CilType *, count), 0};
+    for (uint32_t row = 1; row <= count; row++) {
+        CilType *type = cil_read_type_token((CilScope){.assembly = assembly}, cil_make_token(TABLE_TYPE_SPEC, row));
+        if (type && !type->is_open && type->arguments.count) types.items[types.count++] = type;
+    }
+    return types;
+}
+
 const char *cil_name_method_token(const CilMetadata *metadata, uint32_t token) {
     CilColumn column = cil_token_table(token) == TABLE_METHOD_DEF ? METHOD_DEF_NAME : MEMBER_REF_NAME;
     return cil_read_string(metadata, column, cil_token_row(token));

@@ -123,6 +123,7 @@ static void add_constraints(Solver *solver, IrValue *value) {
 static void connect_access(Solver *solver, const IrValue *access, uint32_t root_index) {
     IrRoot *root = &solver->result->roots.items[root_index];
     uint32_t contents = contents_node(solver->result, root_index);
+    if (root->kind == IR_ROOT_HANDLE && access->op != IR_STORE && access->op != IR_ATOMIC) return; // holds nothing
     if (access->op != IR_STORE) {
         root->is_read |= access->op == IR_LOAD || access->op == IR_ATOMIC;
         add_edge(solver, contents, access->id);

@@ -29,8 +29,7 @@ static bool refuse_escapes(const IrKernel *kernel, IrPointsTo *points_to, Diagno
     VEC_EACH (escape, escapes) {
         const IrLocation *location = escape->alloc->location ? escape->alloc->location : kernel->location;
         ir_report_error(kernel->function->module, diagnostics, DIAGNOSTIC_ALLOCATION_ESCAPES, location,
-                        "this allocation is in a loop and may outlive its iteration, and a kernel has no heap; "
-                        "allocate once before the loop, or use a struct");
+                        IR_ESCAPE_PROBLEM);
     }
     return escapes.count == 0;
 }

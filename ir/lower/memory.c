@@ -203,7 +203,15 @@ static void lower_access(const MemoryPass *pass, const Access *access) {
             result = lower_in(pass, &builder, value, whole);
             break;
         }
-        IrBuilder inside = ir_build_conditional(&builder, points_into(&builder, whole.address, *place));
+        IrValue *is_here = points_into(&builder, whole.address, *place);
+        // No branch, since lavapipe reads from an address that all work items share even if none of them takes it.
+        if (place->array == DEVICE_MEMORY && value->op == IR_LOAD) {
+            IrValue *zeros = ir_launch_argument(pass->lowering, IR_PTR, C2S_ARGUMENT_FAULT_RECORD, 0);
+            whole.address = ir_emit_ternary(&builder, IR_SELECT, is_here, whole.address, zeros);
+            result = ir_emit_ternary(&builder, IR_SELECT, is_here, lower_in(pass, &builder, value, whole), result);
+            break;
+        }
+        IrBuilder inside = ir_build_conditional(&builder, is_here);
         IrValue *found = lower_in(pass, &inside, value, whole);
         if (found) result = ir_join_conditional(&builder, found, result);
     }

@@ -50,6 +50,10 @@ internal sealed unsafe class GraphPlan
     private readonly HashSet<string> dispatched = [];
     private readonly ConcurrentDictionary<Type, ObjectShape> shapes = new();
 
+    // The compiler numbers types upwards from 1. The others go downwards, so that GetType tells them apart.
+    private readonly ConcurrentDictionary<Type, uint> unnamedIds = new();
+    private int lowestUnnamedId = 1 << 16;
+
     public GraphPlan(KernelModule module)
     {
         this.module = module;
@@ -116,7 +120,6 @@ internal sealed unsafe class GraphPlan
         };
     }
 
-    [UnconditionalSuppressMessage("Trimming", "IL2070", Justification = "An interface that the kernel calls is kept.")]
     private uint IdOf(Type type)
     {
         if (typeIds.TryGetValue(type.ToString(), out uint id) && id != 0)
@@ -124,20 +127,49 @@ internal sealed unsafe class GraphPlan
             return id;
         }
 
-        List<Type> supertypes = dispatched.Count == 0 ? [] : [.. type.GetInterfaces()];
-        for (Type? parent = type; parent is not null; parent = parent.BaseType)
-        {
-            supertypes.Add(parent);
-        }
-
-        Type? tested = supertypes.Find(supertype => dispatched.Contains(supertype.ToString()));
+        string? tested = dispatched.Count == 0 ? null : SupertypesOf(type).FirstOrDefault(dispatched.Contains);
         return tested is null
-            ? 0U
+            ? unnamedIds.GetOrAdd(type, _ => (uint)Math.Max(Interlocked.Decrement(ref lowestUnnamedId), 0))
             : throw new GpuException(
                 $"Kernel {module.Name} calls or tests objects through {tested}, and its data holds a {type}, "
                     + "which was not known when "
                     + $"{module.Home.GetName().Name} was built. Launch the kernel from a project that can see "
                     + "the type, or on Gpu.Cpu.");
+    }
+
+    /// <summary>The names of what the type converts to, also by covariance in one type argument.</summary>
+    [UnconditionalSuppressMessage("Trimming", "IL2070", Justification = "An interface that the kernel calls is kept.")]
+    private static IEnumerable<string> SupertypesOf(Type type, int depth = 0)
+    {
+        List<Type> supertypes = [.. type.GetInterfaces()];
+        for (Type? parent = type; parent is not null; parent = parent.BaseType)
+        {
+            supertypes.Add(parent);
+        }
+
+        IEnumerable<string> Widened(Type inner) => inner.IsValueType || depth > 1 ? [] : SupertypesOf(inner, depth + 1);
+
+        IEnumerable<string> Variants(Type supertype)
+        {
+            if (supertype.IsArray)
+            {
+                Type element = supertype.GetElementType()!;
+                return Widened(element).Select(name => name + supertype.ToString()[element.ToString().Length..]);
+            }
+
+            if (!supertype.IsInterface || supertype.GenericTypeArguments is not [Type argument])
+            {
+                return [];
+            }
+
+            Type definition = supertype.GetGenericTypeDefinition();
+            GenericParameterAttributes variance = definition.GetGenericArguments()[0].GenericParameterAttributes;
+            return type.IsArray || variance.HasFlag(GenericParameterAttributes.Covariant)
+                ? Widened(argument).Select(name => $"{definition.FullName}[{name}]")
+                : [];
+        }
+
+        return supertypes.Select(supertype => supertype.ToString()).Concat(supertypes.SelectMany(Variants));
     }
 
     private int FindPool(ValueLayout element)

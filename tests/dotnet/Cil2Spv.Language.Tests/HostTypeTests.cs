@@ -1,0 +1,105 @@
+namespace Cil2Spv.Language.Tests;
+
+/// <summary>Virtual calls and type tests on the host's objects.</summary>
+public class HostTypeTests
+{
+    static T[] Make<T>(Func<int, T> create) => [.. Enumerable.Range(0, Items).Select(create)];
+
+    static Node[] Nodes() =>
+        Make<Node>(i => (i % 3) switch { 0 => new Leaf(i), 1 => new Sized<int>(i), _ => new Sized<long>(i) });
+
+    [Fact]
+    public void InstancesOfAGenericSubclass()
+    {
+        Node[] nodes = Nodes();
+        Agree(i => nodes[i].Value);
+    }
+
+    [Fact]
+    public void OverridesOfObjectsMethods()
+    {
+        Leaf[] leaves = Make(i => new Leaf(i));
+        Agree(i => leaves[i].GetHashCode() + (leaves[i].Equals(leaves[2]) ? 100 : 0));
+    }
+
+    [Fact]
+    public void TypesAreCompared()
+    {
+        Node[] nodes = Nodes();
+        Agree(i => (nodes[i].GetType() == typeof(Leaf) ? 1 : 0) + (nodes[i].GetType() == nodes[1].GetType() ? 2 : 0));
+    }
+
+    [Fact]
+    public void BoxesAndStringsHaveTheirInterfaces()
+    {
+        object[] items = Make<object>(i => (i % 4) switch { 0 => i, 1 => "text", 2 => Shade.Dark, _ => new Leaf(i) });
+        Agree(i => items[i] is IComparable ? 1 : 0);
+    }
+
+    [Fact]
+    public void ATestWithoutKnownClassesRefusesUnknownOnes()
+    {
+        object[] items = [new System.Text.StringBuilder()];
+        bool[] results = new bool[1];
+        GpuException error = Assert.Throws<GpuException>(() =>
+            TestDevice.For(0, 1, i => results[i] = items[i] is System.Runtime.Serialization.ISerializable));
+        Assert.Contains("StringBuilder", error.Message);
+    }
+
+    [Fact]
+    public void AnUnknownCovariantTypeIsRefused()
+    {
+        IReadOnlyList<Node> nodes = new Leaf[] { new(1) };
+        long[] results = new long[1];
+        Assert.Throws<GpuException>(() => TestDevice.For(0, 1, i => results[i] = nodes[i].Value));
+    }
+
+    [Fact]
+    public void SequencesAreEnumeratedThroughInterfaces()
+    {
+        IReadOnlyList<short> array = new short[] { 1, 2, 3 }, expression = [4, 5];
+        Agree(i => Total(array, i) + Total(expression, i));
+
+        static long Total(IReadOnlyList<short> values, long total)
+        {
+            foreach (short value in values) total = total * 3 + value;
+            return total;
+        }
+    }
+
+    [Fact]
+    public void ConstantSpansOfStrings() => Agree(i =>
+    {
+        ReadOnlySpan<string> names = new[] { "x", "yy" };
+        return names[i & 1].Length;
+    });
+
+    [Fact]
+    public void DelegatesWithAndWithoutCapturesMeet() => Agree(i =>
+    {
+        static Func<int, int> Then(Func<int, int> first, Func<int, int> second) => x => second(first(x));
+        Func<int, int> step = x => x + i;
+        return (i % 2 == 0 ? Then(step, x => x * 3) : step)(i);
+    });
+
+    enum Shade { Dark }
+
+    abstract class Node
+    {
+        public abstract long Value { get; }
+    }
+
+    sealed class Sized<T>(int count) : Node
+    {
+        public override long Value => count * System.Runtime.CompilerServices.Unsafe.SizeOf<T>();
+    }
+
+    class Leaf(int id) : Node
+    {
+        public override long Value => id;
+
+        public override bool Equals(object? obj) => obj is Leaf other && other.Value % 3 == id % 3;
+
+        public override int GetHashCode() => id % 3;
+    }
+}
