@@ -177,7 +177,11 @@ static void keep_interface(Rooter *rooter, const c2s_interface *interface) {
         keep_named(rooter, interface->buffers[i].element_type);
         keep_named_field(rooter, interface->buffers[i].owner, interface->buffers[i].name);
     }
-    for (uint32_t i = 0; i < interface->type_count; i++) keep_named(rooter, interface->types[i].name);
+    for (uint32_t i = 0; i < interface->type_count; i++)
+        if (interface->types[i].id)
+            keep_named(rooter, interface->types[i].name);
+        else
+            keep_instance(rooter, interface->types[i].name);
     for (uint32_t i = 0; i < interface->site_count; i++) keep_exception(rooter, interface->sites[i].exception);
     keep_pending(rooter);
 }

@@ -39,8 +39,10 @@ IrValue *cil_ask_bytes(CilImporter *importer, IrBuilder *builder, const char *by
 
 bool cil_name_type(CilTranslator *translator, CilMethod *method, int detail) {
     (void)detail;
-    const char *name = cil_qualified_type_name(method->arguments.items[0]);
-    cil_push(translator, cil_ask_bytes(translator->importer, &translator->builder, name));
+    CilType *type = method->arguments.items[0];
+    IrValue *name = cil_ask_bytes(translator->importer, &translator->builder, cil_qualified_type_name(type));
+    cil_callee_of(name)->type = type;
+    cil_push(translator, name);
     return true;
 }
 

@@ -29,11 +29,19 @@ Show("structs", pairs[0].Extra);
 Gpu.Default.Add(values.Length, new Window(values, 100));
 Show("ref struct", values);
 
+Show("own sum", Gpu.Cpu.Range(1, 4).Select(number => new Tally<long>(number)).Sum().Count);
+
 var random = new Random(1);
 Gpu.For(0, values.Length, i => values[i] = random.Next(4, 5) + Random.Shared.Next(1));
 Show("random", values);
 
 Gpu.For(0, 1, i => Console.WriteLine($"printing: {offset / 2f:F2} {DayOfWeek.Monday + i} {words[2]}"));
+Gpu.For(0, 1, i => Console.WriteLine(Gpu.IsOnDevice ? $"{new Point(i, 2)} {(i, 'c')} {(Side)i}" : "the CPU"));
+
+foreach (GpuDevice device in (GpuDevice[])[Gpu.Default, Gpu.Cpu])
+{
+    Show("query", device.Range(0, 5).Where(n => n != 2).SumBy(2, n => n % 2, n => n * 1.5m));
+}
 
 ShowFault(() => Gpu.For(0, 4, i => values[i] = 0));
 ShowFault(() => Gpu.For(0, 1, i => values[i] = i > 0 ? 0 : throw new LimitException<int>(i)));

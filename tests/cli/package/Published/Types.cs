@@ -24,6 +24,13 @@ sealed class Square : Shape
     public override int Area => Side * Side;
 }
 
+enum Side
+{
+    Left,
+}
+
+readonly record struct Point(int X, int Y);
+
 readonly record struct Label(string Text, int Weight);
 
 readonly ref struct Window(int[] items, int step)
@@ -51,4 +58,9 @@ static class Secret
 
     public static int Scramble(int number) =>
         number == 0 ? throw new SecretException() : Keys[number] * number;
+}
+
+readonly record struct Tally<T>(T Count) where T : System.Numerics.INumber<T>
+{
+    public static Tally<T> operator +(Tally<T> left, Tally<T> right) => new(left.Count + right.Count);
 }
