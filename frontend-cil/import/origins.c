@@ -137,16 +137,20 @@ void cil_name_types(CilHost *host, CilTagSet tags) {
     }
 }
 
-CilType *cil_declared_type(const CilHost *host, IrValue *object) {
-    if (object->op != IR_LOAD) return NULL;
+static CilType *find_declared_type(const CilHost *host, IrValue *object, uint32_t depth) {
+    if (object->op != IR_LOAD || depth > MAX_ARRAY_RANK) return NULL;
     IrValue *address = ir_operand(object, 0);
     while (address->op == IR_OFFSET) address = ir_operand(address, 0);
     const CilCallee *question = cil_callee_of(address);
     uint32_t buffer = cil_buffer_of(host, address);
-    CilType *type = NULL;
-    if (question)
-        type = question->field ? question->field->type : question->type;
-    else if (buffer != C2S_NONE && host->kernel->buffers.items[buffer].kind == C2S_BUFFER_ELEMENTS)
+    CilType *type = question && question->field ? question->field->type : NULL;
+    if (question && question->kind == CALLEE_ARRAY_PART) {
+        CilType *array = find_declared_type(host, ir_operand(address, 0), depth + 1);
+        type = array && array->kind == CIL_ARRAY ? array->element : question->type;
+    } else if (buffer != C2S_NONE && host->kernel->buffers.items[buffer].kind == C2S_BUFFER_ELEMENTS) {
         type = cil_element_of(host->paths.items[host->kernel->buffers.items[buffer].path].type);
+    }
     return type && cil_is_reference(type) ? type : NULL;
 }
+
+CilType *cil_declared_type(const CilHost *host, IrValue *object) { return find_declared_type(host, object, 0); }

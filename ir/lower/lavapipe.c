@@ -47,3 +47,37 @@ void ir_hide_floats(IrFunction *function) {
     IrBuilder prologue = ir_build_prologue(function);
     ir_substitute_floating(function, hide_zero, &prologue);
 }
+
+static bool differs_in_group(const bool *differs, const IrValue *value) {
+    return (value->op == IR_INVOCATION && value->imm == 0) || (value->block && differs[value->id]);
+}
+
+static IrValue *emit_varying_zero(IrFunction *function) {
+    IrBuilder builder = ir_build_prologue(function);
+    IrValue *varying = ir_emit_binary(&builder, IR_XOR, ir_floating(function, IR_INVOCATION, IR_I32, 0),
+                                      ir_floating(function, IR_INVOCATION, IR_I32, 1));
+    IrValue *small = ir_emit_binary(&builder, IR_AND, varying, small_number(&builder));
+    return ir_emit_convert(&builder, IR_ZEXT, IR_I64, ir_emit_immediate(&builder, IR_LSHR, small, 31));
+}
+
+void ir_hide_common_addresses(IrFunction *function) {
+    Arena scratch = {0};
+    bool *differs = ARENA_ARRAY(&scratch, bool, function->value_count);
+    IrValueList loads = {0};
+    IR_EACH_BLOCK (block, function) {
+        IR_EACH_VALUE (value, block) {
+            for (uint32_t index = 0; index < value->operand_count; index++)
+                differs[value->id] |= differs_in_group(differs, ir_operand(value, index));
+            if (value->op != IR_DEVICE_LOAD || differs[value->id] || block == function->entry) continue;
+            VEC_PUSH(&scratch, loads, value);
+            differs[value->id] = true;
+        }
+    }
+    IrValue *zero = loads.count ? emit_varying_zero(function) : NULL;
+    VEC_EACH (load, loads) {
+        IrBuilder builder = ir_build_before(*load);
+        IrValue *address = ir_operand(*load, 0), *hidden = ir_emit_binary(&builder, IR_OFFSET, address, zero);
+        (*load)->operands[0] = ir_emit_ternary(&builder, IR_SELECT, is_lavapipe(&builder), hidden, address);
+    }
+    arena_free(&scratch);
+}

@@ -204,7 +204,7 @@ static void lower_access(const MemoryPass *pass, const Access *access) {
             break;
         }
         IrValue *is_here = points_into(&builder, whole.address, *place);
-        // No branch, since lavapipe reads from an address that all work items share even if none of them takes it.
+        // Device memory comes last, and is read without a branch.
         if (place->array == DEVICE_MEMORY && value->op == IR_LOAD) {
             IrValue *zeros = ir_launch_argument(pass->lowering, IR_PTR, C2S_ARGUMENT_FAULT_RECORD, 0);
             whole.address = ir_emit_ternary(&builder, IR_SELECT, is_here, whole.address, zeros);

@@ -274,7 +274,8 @@ internal sealed unsafe class BoundLaunch : IDisposable
             hasTranslatedElements |= element.HasReferences;
             fixed (byte* start = &value.FirstElement)
             {
-                SetHostSpan(index, start, value.Length * element.Size);
+                long extent = value.IsSpan ? value.Length : PathValue.ExtentOf(value.Reference);
+                SetHostSpan(index, start, extent * element.Size);
                 PinFrom(index + 1);
                 return;
             }

@@ -162,7 +162,7 @@ internal sealed unsafe class ObjectWalk(GraphPlan plan, StagedBytes[] staged, bo
 
             StagedBytes pool = staged[shape.Pool];
             long offset = (pool.Size + PoolAlignment - 1) & -PoolAlignment,
-                length = PathValue.LengthOf(sequence);
+                length = PathValue.ExtentOf(sequence);
             PoolOffsets.Add(offset);
             if (shape.Element!.HasReferences)
             {

@@ -56,6 +56,9 @@ internal unsafe struct PathValue
     // Spans of all types share one layout.
     private readonly Span<byte> AsSpan => Unsafe.AsRef<Span<byte>>((void*)Offset);
 
+    /// <summary>The elements that travel: a string takes along the zero that a pointer finds after it.</summary>
+    public static long ExtentOf(object? sequence) => sequence is string text ? text.Length + 1 : LengthOf(sequence);
+
     public static long LengthOf(object? sequence) =>
         sequence switch
         {

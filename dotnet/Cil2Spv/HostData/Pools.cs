@@ -78,7 +78,7 @@ internal sealed unsafe class Pools(GraphPlan plan, Family sequences, List<long> 
             object sequence = sequences[number];
             ObjectShape shape = ShapeOf(sequence);
             nint distance = shape.Pool < 0 ? -1 : Unsafe.ByteOffset(ref ClrLayout.FirstElementOf(sequence), ref *start);
-            if (distance >= 0 && distance < PathValue.LengthOf(sequence) * shape.Element!.Size)
+            if (distance >= 0 && distance < PathValue.ExtentOf(sequence) * shape.Element!.Size)
             {
                 buffer = shape.Pool;
                 return staged[buffer].Start + offsets[number] + distance;
@@ -103,7 +103,7 @@ internal sealed unsafe class Pools(GraphPlan plan, Family sequences, List<long> 
                 continue;
             }
 
-            long size = PathValue.LengthOf(sequence) * shape.Element!.Size;
+            long size = PathValue.ExtentOf(sequence) * shape.Element!.Size;
             if (!shape.Element.HasReferences)
             {
                 fixed (byte* first = &ClrLayout.FirstElementOf(sequence))

@@ -23,6 +23,13 @@ public class HostTypeTests
     }
 
     [Fact]
+    public void AnObjectOfPartsIsNotRecursive()
+    {
+        Part[] parts = [new Unit(), new Whole([new(), new()])];
+        Agree(i => parts[i & 1].Weight);
+    }
+
+    [Fact]
     public void TypesAreCompared()
     {
         Node[] nodes = Nodes();
@@ -68,6 +75,30 @@ public class HostTypeTests
     }
 
     [Fact]
+    public unsafe void StringsEndInZero()
+    {
+        string single = "12345678";
+        string[] many = Make(i => new string('x', i % 17));
+        Agree(i =>
+        {
+            fixed (char* first = single, second = many[i]) return first[single.Length] + second[i % 17] + i;
+        });
+    }
+
+    [Fact]
+    public void LoadsThatNoWorkItemReaches()
+    {
+        Dictionary<int, Leaf> leaves = new() { [1] = new(3) };
+        int[]? missing = null;
+        Agree(i =>
+        {
+            long total = i;
+            foreach ((int key, Leaf leaf) in leaves) total += key + leaf.Value + (missing?[1 << 28] ?? 0);
+            return total;
+        });
+    }
+
+    [Fact]
     public void ConstantSpansOfStrings() => Agree(i =>
     {
         ReadOnlySpan<string> names = new[] { "x", "yy" };
@@ -83,6 +114,21 @@ public class HostTypeTests
     });
 
     enum Shade { Dark }
+
+    abstract class Part
+    {
+        public abstract long Weight { get; }
+    }
+
+    sealed class Unit : Part
+    {
+        public override long Weight => 1;
+    }
+
+    sealed class Whole(Unit[] units) : Part
+    {
+        public override long Weight => units[0].Weight + units[1].Weight;
+    }
 
     abstract class Node
     {
