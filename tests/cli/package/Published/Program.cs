@@ -49,7 +49,8 @@ ShowFault(() => Gpu.For(0, 1, i => values[i] = i > 0 ? 0 : throw new LimitExcept
 // The trimmer drops Secret.Scramble, but must keep the static and the exception that only the device uses.
 Gpu.For(0, 1, i => values[i] = Gpu.IsOnDevice ? Secret.Scramble(i + offset) : throw new NotSupportedException());
 Show("shed", values[0]);
-ShowFault(() => Gpu.For(0, 1, i => values[i] = Gpu.IsOnDevice ? Secret.Scramble(i) : throw new NotSupportedException()));
+ShowFault(() =>
+    Gpu.For(0, 1, i => values[i] = Gpu.IsOnDevice ? Secret.Scramble(i) : throw new NotSupportedException()));
 
 static void Show<T>(string name, params T[] results) => Console.WriteLine($"{name}: {string.Join(' ', results)}");
 
