@@ -36,11 +36,17 @@ static Bounds combine_corners(c2s_expression_kind kind, Bounds a, Bounds b) {
     return result;
 }
 
+static Bounds except(Bounds a, Bounds b) {
+    if (!bounds_are_known(a) || a.lowest == a.highest || b.lowest != b.highest) return a;
+    return (Bounds){a.lowest + (a.lowest == b.lowest), a.highest - (a.highest == b.lowest)};
+}
+
 static Bounds combine(c2s_expression_kind kind, Bounds a, Bounds b) {
     switch (kind) {
     case C2S_EXPRESSION_MINIMUM: return (Bounds){lower(a.lowest, b.lowest), lower(a.highest, b.highest)};
     case C2S_EXPRESSION_MAXIMUM: return (Bounds){higher(a.lowest, b.lowest), higher(a.highest, b.highest)};
     case C2S_EXPRESSION_HULL: return (Bounds){lower(a.lowest, b.lowest), higher(a.highest, b.highest)};
+    case C2S_EXPRESSION_EXCEPT: return except(a, b);
     default: return combine_corners(kind, a, b);
     }
 }

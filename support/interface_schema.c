@@ -20,8 +20,9 @@ static const char *const buffer_kinds[] = {"elements", "variable",       "column
 static const char *const argument_kinds[] = {"value",     "length", "dimension", "present", "reference", "seed",
                                              "address",   "first",  "count",     "origin",  "extent",    "fault_record",
                                              "constants", "spill",  "output",    "dispatch"};
-static const char *const expression_kinds[] = {"constant", "argument", "index",   "add",  "subtract", "multiply",
-                                               "divide",   "minimum",  "maximum", "hull", "int32",    "nonnegative"};
+static const char *const expression_kinds[] = {"constant", "argument", "index",      "add",     "subtract",
+                                               "multiply", "divide",   "minimum",    "maximum", "hull",
+                                               "except",   "int32",    "nonnegative"};
 static const char *const guard_kinds[] = {"less", "aligned", "disjoint", "multiple", "whole"};
 static const char *const features[] = {"float64",          "storage8",  "storage16",   "atomics64",
                                        "shared_atomics64", "subgroups", "memory_model"};

@@ -27,12 +27,13 @@ static class Mandelbrot
         steps[y * size + x] = Steps(y, x, pitch);
     }
 
-    // The host divides. ILGPU would move a division from here into the loop, and take four times as long.
+    // ILGPU moves what only the loop uses into the loop, and then takes up to four times as long. So the first step
+    // stands before it.
     static int Steps(int row, int column, float pitch)
     {
         float real = -2f + column * pitch, imaginary = -1.5f + row * pitch;
-        float x = 0, y = 0;
-        int steps = 0;
+        float x = real, y = imaginary;
+        int steps = 1;
         while (steps < MaxSteps && x * x + y * y <= 4f)
         {
             float next = x * x - y * y + real;

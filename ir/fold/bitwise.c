@@ -49,12 +49,24 @@ static IrValue *merge_bounds(IrBuilder *builder, const IrValue *lower, const IrV
     return ir_emit_binary(builder, upper->op == IR_SLT ? IR_ULT : IR_ULE, ir_operand(upper, 0), limit);
 }
 
+// 0 <= x || 0 <= -x, which an absolute value checks, fails for the lowest integer alone.
+static IrValue *merge_signs(IrBuilder *builder, const IrValue *plain, const IrValue *negated) {
+    if (plain->op != IR_SLE || negated->op != IR_SLE || ir_operand(plain, 0) != ir_operand(negated, 0)) return NULL;
+    IrValue *zero = ir_operand(plain, 0);
+    IrValue *number = ir_operand(plain, 1);
+    const IrValue *negation = ir_operand(negated, 1);
+    if (!ir_is_constant(zero, 0) || negation->op != IR_SUB) return NULL;
+    if (ir_operand(negation, 0) != zero || ir_operand(negation, 1) != number) return NULL;
+    return ir_emit_immediate(builder, IR_NE, number, number->type == IR_I32 ? INT32_MIN : INT64_MIN);
+}
+
 static IrValue *fold_ordered_pair(IrBuilder *builder, IrOp op, IrValue *a, IrValue *b) {
     if (is_inverse(a, b)) return ir_constant(builder->function, IR_BOOL, op != IR_AND);
     if (op == IR_XOR) return has_operand(a, IR_XOR, b) ? ir_operand(a, ir_operand(a, 0) == b) : NULL;
     if (has_operand(a, op, b)) return a;
     if (has_operand(a, op == IR_AND ? IR_OR : IR_AND, b)) return b;
-    return op == IR_AND && a->type == IR_BOOL ? merge_bounds(builder, a, b) : NULL;
+    if (a->type != IR_BOOL) return NULL;
+    return op == IR_AND ? merge_bounds(builder, a, b) : merge_signs(builder, a, b);
 }
 
 IrValue *ir_fold_bitwise(IrBuilder *builder, const IrValue *value) {

@@ -1,6 +1,6 @@
 // Ranges for guards. One guard that fails costs a launch its whole variant, so a range here should be one that a
 // correct program stays within: it is narrowed by the conditions on the way to the check, and it is unknown where only
-// the data, or a condition that no range expresses, keeps an index in bounds.
+// the data keeps an index in bounds.
 #include "ir/variants/plan.h"
 
 #include <string.h>
@@ -131,21 +131,28 @@ static IrRange revise_operation(IrConditions *conditions, const IrValue *value, 
 
 typedef struct Narrowing {
     IrRange range;
-    bool has_lowest, has_highest;
+    bool is_changed, has_lowest, has_highest;
 } Narrowing;
 
 static void limit(const IrConditions *conditions, Narrowing *narrowing, c2s_expression_kind kind, IrRange bound) {
     narrowing->range = ir_combine_ranges(conditions->ranges, kind, narrowing->range, bound);
-    *(kind == C2S_EXPRESSION_MAXIMUM ? &narrowing->has_lowest : &narrowing->has_highest) = true;
+    *(kind == C2S_EXPRESSION_MAXIMUM ? &narrowing->has_lowest : &narrowing->has_highest) = narrowing->is_changed = true;
 }
 
-static void apply_order(IrConditions *conditions, Condition *condition, const IrValue *value, Narrowing *narrowing) {
+static void apply(IrConditions *conditions, Condition *condition, const IrValue *value, Narrowing *narrowing) {
     bool is_lower = condition->lower == value;
-    if (condition->is_in_use || (!is_lower && !condition->is_signed) || ++conditions->steps > MOST_STEPS) return;
+    bool tells_nothing = condition->is_order && !is_lower && !condition->is_signed;
+    if (condition->is_in_use || tells_nothing || ++conditions->steps > MOST_STEPS) return;
     condition->is_in_use = true;
     IrRange other = view(conditions, is_lower ? condition->upper : condition->lower);
     condition->is_in_use = false;
     if (!is_known(other)) return;
+    if (!condition->is_order) {
+        if (other.shape != IR_SHAPE_UNIFORM) return;
+        narrowing->range = ir_combine_ranges(conditions->ranges, C2S_EXPRESSION_EXCEPT, narrowing->range, other);
+        narrowing->is_changed = true;
+        return;
+    }
     if (!condition->is_signed) {
         // If the other may be negative it is unbounded here, and then so are both limits.
         other = ir_unsigned_range(conditions->ranges, other, value->type);
@@ -165,16 +172,14 @@ static IrRange revise(void *context, const IrValue *value, IrRange computed) {
     for (uint32_t index = 0; index < conditions->count; index++) {
         Condition *condition = &conditions->items[index];
         if (condition->lower != value && condition->upper != value) continue;
-        if (!condition->is_order) return UNKNOWN;
-        if (!narrowing.has_lowest && !narrowing.has_highest) {
+        if (!narrowing.is_changed) {
             narrowing.range = is_known(range) ? ir_signed_range(ranges, range, value->type)
                                               : with_constant(conditions, C2S_EXPRESSION_HULL,
                                                               ir_constant_range(ranges, INT32_MIN), INT32_MAX);
         }
-        apply_order(conditions, condition, value, &narrowing);
+        apply(conditions, condition, value, &narrowing);
     }
-    bool is_narrowed =
-        is_known(range) ? narrowing.has_lowest || narrowing.has_highest : narrowing.has_lowest && narrowing.has_highest;
+    bool is_narrowed = is_known(range) ? narrowing.is_changed : narrowing.has_lowest && narrowing.has_highest;
     return is_narrowed ? narrowing.range : range;
 }
 

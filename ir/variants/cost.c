@@ -7,7 +7,7 @@
 enum {
     LOOP_ITERATIONS = 16,
     DEEPEST_LOOP = 4,
-    START_COST = 12, // the indices, the test for the tail, and a share of starting the group
+    START_COST = 60, // the indices, a share of starting the group, and the wait for the first loads
     LINE_COST = 4,
     SLOW_OPERATION_COST = 12,
     SCATTERED = 128, // a stride in bytes from which each invocation has a line of its own
@@ -65,36 +65,36 @@ static uint32_t price_value(const Estimator *estimator, const IrValue *value) {
     }
 }
 
-static double price_block(Estimator *estimator, const IrBlock *block) {
+static void price_block(Estimator *estimator, const IrBlock *block, double runs, IrCost *cost) {
     IrBundles bundles = ir_find_bundles(block, ir_reachable_alignment, estimator->widening, &estimator->scratch);
     VEC_EACH (bundle, bundles) {
         for (uint32_t index = 1; index < bundle->count; index++)
             estimator->is_joined[bundle->members[index].access->id] = true;
     }
-    double time = 0;
     IR_EACH_VALUE (value, block) {
         estimator->strides[value->id] = find_stride(estimator, value);
-        time += price_value(estimator, value);
+        double time = runs * price_value(estimator, value);
+        cost->time += time;
+        if (value->type == IR_PTR || ir_has_property(value, IR_READS | IR_WRITES)) cost->avoidable += time;
     }
-    return time;
 }
 
 IrCost ir_estimate_cost(IrWidening *widening) {
     const IrFunction *function = widening->variant->function;
     Estimator estimator = {.widening = widening};
-    estimator.dependences = ir_find_dependences(function, &estimator.scratch);
+    estimator.dependences = ir_find_dependences(function, 0, &estimator.scratch).values;
     estimator.strides = ARENA_ARRAY(&estimator.scratch, uint32_t, function->value_count);
     estimator.is_joined = ARENA_ARRAY(&estimator.scratch, bool, function->value_count);
     IrDominators dominators = ir_find_dominators(function, &estimator.scratch);
     IrLoops loops = ir_find_loops(function, &dominators, &estimator.scratch);
 
-    IrCost cost = {.time = START_COST};
+    IrCost cost = {.time = START_COST, .avoidable = START_COST};
     for (uint32_t position = 0; position < dominators.count; position++) {
         const IrBlock *block = dominators.order[position];
         const IrLoop *loop = loops.innermost[block->id];
-        double time = price_block(&estimator, block);
-        for (uint32_t depth = 0; loop && depth < loop->depth && depth < DEEPEST_LOOP; depth++) time *= LOOP_ITERATIONS;
-        cost.time += time;
+        double runs = 1;
+        for (uint32_t depth = 0; loop && depth < loop->depth && depth < DEEPEST_LOOP; depth++) runs *= LOOP_ITERATIONS;
+        price_block(&estimator, block, runs, &cost);
         uint32_t carried = 0;
         IR_EACH_PHI (phi, block) carried += ir_type_size(phi->type) > 4 ? 2 : 1;
         if (loop && carried > cost.registers) cost.registers = carried;

@@ -69,7 +69,7 @@ IrFunction *ir_assume_interior(const IrFunction *function, Arena *arena) {
     IrBuilder prologue = ir_build_prologue(interior);
     Assumer assumer = {0};
     assumer.dominators = ir_find_dominators(interior, &assumer.scratch);
-    assumer.dependences = ir_find_dependences(interior, &assumer.scratch);
+    assumer.dependences = ir_find_dependences(interior, 0, &assumer.scratch).values;
     assumer.accesses = ARENA_ARRAY(&assumer.scratch, uint32_t, interior->block_count);
     count_accesses(&assumer);
 

@@ -43,16 +43,39 @@ uint32_t ir_prove_checks(IrPlan *plan, IrVariant *variant);
 // neighbours differ by their constants alone. No sext_small is left.
 void ir_order_addresses(IrFunction *function);
 
+// ---- accumulators.c and rows.c, for a function without checks
+
+// Keeps the elements that a loop updates at fixed addresses in variables, under guards. Returns whether it found any.
+bool ir_keep_accumulators(const IrPlan *plan, IrVariant *variant);
+// Lets loops that load one element after the other take several steps at once. Returns whether it found any.
+bool ir_unroll_rows(IrFunction *function);
+
+// ---- dependences.c
+
+enum {
+    IR_DEPENDS_ON_AXES = 7,      // a bit for each axis whose index it depends on
+    IR_DEPENDS_ON_DATA = 1 << 3, // on a load or a phi
+    IR_IN_FORK = 1 << 4,         // it stands in a fork's blocks, or is a phi of its join
+};
+
+// A conditional with one way in and one way out.
+typedef struct IrFork {
+    IrBlock *head, *join;
+    IrBlockList blocks; // between the two, in reverse post-order
+} IrFork;
+
+typedef struct IrDependences {
+    uint8_t *values; // the bits above
+    IrFork **forks;  // by the id of a branch
+} IrDependences;
+
+// Finds forks only for the branches that depend on one of `axes`, a set of bits.
+IrDependences ir_find_dependences(const IrFunction *function, uint32_t axes, Arena *arena);
+
 // ---- merge.c
 
-enum { IR_DEPENDS_ON_DATA = 1 << 3 };
-
-// By value: a bit for each axis whose index it depends on, and IR_DEPENDS_ON_DATA if it depends on a load or a phi.
-const uint8_t *ir_find_dependences(const IrFunction *function, Arena *arena);
-// What keeps neighbouring work items on this axis from running in step, or NULL.
-const IrValue *ir_find_merge_obstacle(const IrFunction *function, uint32_t axis, Arena *arena);
-// A function that does these work items in step. There must be no obstacle on an axis with more than one.
-IrFunction *ir_merge_items(const IrFunction *function, const uint32_t items[3], Arena *arena);
+// A function that does these work items in step; or NULL, and then sets what prevents that.
+IrFunction *ir_merge_items(const IrFunction *function, const uint32_t items[3], Arena *arena, const IrValue **obstacle);
 
 // ---- edges.c
 
@@ -79,6 +102,7 @@ uint32_t ir_align_accesses(IrWidening *widening);
 
 typedef struct IrCost {
     double time;        // of an invocation, in units of one simple instruction
+    double avoidable;   // the part of it that goes into starting and into accesses
     uint32_t registers; // words that loops carry
 } IrCost;
 

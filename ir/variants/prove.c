@@ -1,6 +1,7 @@
 // Turns checks into guards. A check goes if its condition follows from comparisons of ranges that the host can evaluate
 // for a whole dispatch. Nothing changes until all ranges are found, as they rest on the checks.
 #include "ir/fold/fold.h"
+#include "ir/passes/loop_nest.h"
 #include "ir/variants/plan.h"
 
 enum { MOST_GUARDS = 96, DEEPEST_CONDITION = 6, DEEPEST_ADDRESS = 8, LOOP_WEIGHT = 8 };
@@ -146,6 +147,7 @@ static void visit_block(Prover *prover, const IrBlock *block) {
 uint32_t ir_prove_checks(IrPlan *plan, IrVariant *variant) {
     IrFunction *general = plan->kernel->function;
     plan->kernel->function = variant->function;
+    ir_prepare_loops(variant->function, plan->scratch); // so that an outer loop's test has a block in which it holds
     plan->ranges = ir_prepare_ranges(plan->kernel, plan->scratch);
     Prover prover = {.plan = plan, .ranges = &plan->ranges, .guards = &variant->guards};
     prover.conditions = ir_watch_conditions(prover.ranges);

@@ -1,37 +1,42 @@
 // Chooses a kernel's variants. From the fastest down, each only if it pays: merged work items with wide accesses;
-// merged work items at any alignment; single work items without the checks that guards prove; the kernel as it was
-// written.
+// merged work items at any alignment; single work items on aligned rows; single work items without the checks that
+// guards prove; the kernel as it was written.
 #include "ir/passes/steps.h"
 #include "ir/variants/plan.h"
-
-#include <stdlib.h>
 
 enum {
     LARGEST_FUNCTION = 2000, // values; a larger kernel keeps its one form
     LARGEST_MERGED = 8000,   // values, before equal ones are shared
     MOST_REGISTERS = 72,
-    CHECKS_WORTH_A_VARIANT = 6,
+    CHECKS_WORTH_A_VARIANT = 8,
     ACCESSES_WORTH_A_VARIANT = 2,
     ROW_ITEMS = 4,
     COLUMN_ITEMS = 8,
-    FEWEST_INVOCATIONS = 1 << 15, // that keep a large GPU busy when each has several work items
-    NARROWEST_ROW = 16,           // invocations
+    // What a launch must keep after merging: enough to fill a large GPU, or fewer where merging halves the work.
+    FILLING_INVOCATIONS = 1 << 17,
+    FEWEST_INVOCATIONS = 1 << 14,
+    NARROWEST_ROW = 16,             // invocations
+    NARROWEST_ROW_WITH_EDGES = 256, // a subgroup that holds an edge does its work twice
 };
 
 // A variant has to take at most this share of the time of the one behind it.
 #define WORTHWHILE 0.85
+// The same for one that runs only on the few launches that are not aligned.
+#define WORTHWHILE_IF_RARE 0.6
 
 typedef struct Candidate {
     IrVariant variant; // without a function if there is none
     bool restricts_values;
-    double time; // of a work item
+    double time, avoidable; // of a work item, as in IrCost
 } Candidate;
 
 typedef struct Chooser {
     IrPlan plan;
     bool at_any_size;
     IrVariant plain;
-    const IrFunction *interior; // what is merged
+    IrFunction *interior;    // what is merged
+    const IrValue *obstacle; // to some merging
+    double single_time;
     IrVariants result;
 } Chooser;
 
@@ -50,13 +55,17 @@ static Candidate price(Chooser *chooser, IrVariant variant, bool restricts_value
     if (!variant.function) return (Candidate){0};
     IrCost cost = ir_estimate_cost(&(IrWidening){&chooser->plan, &variant, restricts_values});
     if (cost.registers > MOST_REGISTERS && count_items(&variant) > 1) return (Candidate){0};
-    return (Candidate){variant, restricts_values, cost.time / count_items(&variant)};
+    return (Candidate){variant, restricts_values, cost.time / count_items(&variant),
+                       cost.avoidable / count_items(&variant)};
 }
 
 static IrVariant merge(Chooser *chooser, uint32_t row_items, uint32_t column_items) {
     IrVariant variant = {.items = {row_items, column_items, 1}};
     if (ir_count_values(chooser->interior) * count_items(&variant) > LARGEST_MERGED) return variant;
-    variant.function = ir_merge_items(chooser->interior, variant.items, chooser->plan.scratch);
+    // In the kernel's arena, as a remark may point into it.
+    variant.function =
+        ir_merge_items(chooser->interior, variant.items, chooser->plan.kernel->arena, &chooser->obstacle);
+    if (!variant.function) return variant;
     ir_order_addresses(variant.function);
     if (find_value(variant.function, IR_THROW)) variant.function = NULL; // no such neighbours are all inside
     return variant;
@@ -76,35 +85,39 @@ static Candidate merge_rows(Chooser *chooser, uint32_t row_items, uint32_t most_
 
 // ---- Adding
 
-static void guard_size(Chooser *chooser, IrVariant *variant) {
+static void guard_size(Chooser *chooser, IrVariant *variant, double time) {
     IrPlan *plan = &chooser->plan;
     IrRanges *ranges = &plan->ranges;
     for (uint32_t axis = 0; axis < plan->kernel->rank; axis++) {
         if (variant->items[axis] > 1)
             ir_add_guard(plan, &variant->guards, (c2s_guard){C2S_GUARD_WHOLE, axis, variant->items[axis]});
     }
-    if (chooser->at_any_size) return;
+    if (chooser->at_any_size || count_items(variant) == 1) return;
     IrRange width = ir_launch_range(plan, C2S_ARGUMENT_COUNT, 0);
     IrRange volume = width;
     for (uint32_t axis = 1; axis < plan->kernel->rank; axis++)
         volume =
             ir_combine_ranges(ranges, C2S_EXPRESSION_MULTIPLY, volume, ir_launch_range(plan, C2S_ARGUMENT_COUNT, axis));
-    IrRange too_few = ir_constant_range(ranges, (int64_t)FEWEST_INVOCATIONS * count_items(variant) - 1);
+    int64_t invocations = 2 * time < chooser->single_time ? FEWEST_INVOCATIONS : FILLING_INVOCATIONS;
+    IrRange too_few = ir_constant_range(ranges, invocations * count_items(variant) - 1);
     ir_add_guard(plan, &variant->guards, (c2s_guard){C2S_GUARD_LESS, too_few.expression, volume.expression});
-    if (plan->kernel->rank == 1 || variant->items[0] == 1) return;
-    IrRange too_narrow = ir_constant_range(ranges, (int64_t)NARROWEST_ROW * variant->items[0] - 1);
+    bool has_edges = find_value(variant->function, IR_CHECK) != NULL;
+    if (plan->kernel->rank == 1 || (variant->items[0] == 1 && !has_edges)) return;
+    int64_t narrowest = has_edges ? NARROWEST_ROW_WITH_EDGES : NARROWEST_ROW;
+    IrRange too_narrow = ir_constant_range(ranges, narrowest * variant->items[0] - 1);
     ir_add_guard(plan, &variant->guards, (c2s_guard){C2S_GUARD_LESS, too_narrow.expression, width.expression});
 }
 
-static void add_merged(Chooser *chooser, Candidate candidate) {
+static void add_candidate(Chooser *chooser, Candidate candidate) {
     IrKernel *kernel = chooser->plan.kernel;
     IrVariant variant = candidate.variant;
     variant.function = ir_copy_function(variant.function, kernel->arena);
-    guard_size(chooser, &variant);
+    guard_size(chooser, &variant, candidate.time);
     ir_align_accesses(&(IrWidening){&chooser->plan, &variant, candidate.restricts_values});
     VEC_EACH (guard, chooser->plain.guards) ir_add_guard(&chooser->plan, &variant.guards, *guard);
     ir_add_edge_path(&variant, chooser->plain.function);
     VEC_PUSH(kernel->arena, chooser->result.list, variant);
+    if (count_items(&variant) == 1) return;
     const char *shape = kernel->rank == 1 ? arena_format(kernel->arena, "%u", variant.items[0])
                                           : arena_format(kernel->arena, "%u x %u", variant.items[1], variant.items[0]);
     ir_remark(kernel, IR_REMARK_MERGED, kernel->location,
@@ -112,39 +125,48 @@ static void add_merged(Chooser *chooser, Candidate candidate) {
                            candidate.restricts_values ? " on aligned slices and rows" : ""));
 }
 
-static void refuse_merging(Chooser *chooser, const IrValue *obstacle) {
-    const char *reason = "atomics, output and Workgroup or Subgroup calls need a thread for each work item";
-    if (obstacle->op == IR_CHECK || obstacle->op == IR_THROW) reason = "the check here remains";
-    if (obstacle->op == IR_BRANCH) reason = "neighbouring work items may branch differently here";
-    if (obstacle->op == IR_ALLOC) reason = "this allocation is indexed by a variable, so it stays in memory";
-    ir_remark(chooser->plan.kernel, IR_REMARK_NOT_MERGED, obstacle->location, reason);
-}
-
 // Rows come first: they share loads while neighbouring invocations still touch neighbouring addresses.
 static void add_merged_variants(Chooser *chooser) {
     IrKernel *kernel = chooser->plan.kernel;
-    Arena *scratch = chooser->plan.scratch;
-    const IrValue *across = ir_find_merge_obstacle(chooser->interior, 0, scratch);
-    bool may_stack = kernel->rank > 1 && !ir_find_merge_obstacle(chooser->interior, 1, scratch);
-    if (across && !may_stack) {
-        refuse_merging(chooser, across);
-        return;
-    }
     Candidate single = price(chooser, merge(chooser, 1, 1), false);
-    if (!single.variant.function) return;
-    Candidate column = may_stack ? merge_rows(chooser, 1, COLUMN_ITEMS) : (Candidate){0};
+    bool may_gain = single.variant.function && single.avoidable >= (1 - WORTHWHILE) * single.time;
+    if (!may_gain) return;
+    chooser->single_time = single.time;
+    Candidate column = kernel->rank > 1 ? merge_rows(chooser, 1, COLUMN_ITEMS) : (Candidate){0};
     if (!is_better(column, single)) column = single;
-    Candidate tile = across ? (Candidate){0} : merge_rows(chooser, ROW_ITEMS, column.variant.items[1]);
+    Candidate tile = merge_rows(chooser, ROW_ITEMS, column.variant.items[1]);
     Candidate aligned = is_better(tile, column) ? tile : column;
     Candidate loose = price(chooser, column.variant, false);
     Candidate loose_tile = price(chooser, tile.variant, false);
     if (!is_better(loose, single)) loose = single;
     if (is_better(loose_tile, loose)) loose = loose_tile;
 
-    if (is_better(aligned, loose)) add_merged(chooser, aligned);
-    if (is_better(loose, single)) add_merged(chooser, loose);
-    if (!chooser->result.list.count)
-        ir_remark(kernel, IR_REMARK_NOT_MERGED, kernel->location, "neighbouring work items share too few loads");
+    bool adds_aligned = count_items(&aligned.variant) > 1 && is_better(aligned, loose);
+    if (adds_aligned) add_candidate(chooser, aligned);
+    if (loose.time <= (adds_aligned ? WORTHWHILE_IF_RARE : WORTHWHILE) * single.time) add_candidate(chooser, loose);
+}
+
+// Merged loops are left as they are: their work items give the driver enough to overlap, and use up the registers.
+static void add_row_variant(Chooser *chooser) {
+    if (!ir_unroll_rows(chooser->interior)) return;
+    IrVariant variant = merge(chooser, 1, 1);
+    Candidate aligned = price(chooser, variant, true);
+    if (is_better(aligned, price(chooser, variant, false))) add_candidate(chooser, aligned);
+}
+
+static void explain_single_items(Chooser *chooser) {
+    IrKernel *kernel = chooser->plan.kernel;
+    if (chooser->result.list.count && count_items(chooser->result.list.items) > 1) return;
+    const IrValue *obstacle = chooser->obstacle;
+    const char *reason =
+        chooser->interior ? "neighbouring work items share too few loads" : "the kernel sets its GroupSize";
+    if (obstacle) reason = "atomics, output and Workgroup or Subgroup calls need a thread for each work item";
+    if (obstacle && (obstacle->op == IR_CHECK || obstacle->op == IR_THROW)) reason = "the check here remains";
+    if (obstacle && obstacle->op == IR_BRANCH)
+        reason = "neighbouring work items may leave this loop at different times";
+    if (obstacle && obstacle->op == IR_ALLOC)
+        reason = "this allocation is indexed by a variable, so it stays in memory";
+    ir_remark(kernel, IR_REMARK_NOT_MERGED, obstacle ? obstacle->location : kernel->location, reason);
 }
 
 static void choose_variants(Chooser *chooser) {
@@ -153,17 +175,24 @@ static void choose_variants(Chooser *chooser) {
     uint32_t proven = ir_prove_checks(&chooser->plan, plain);
     if (chooser->plan.ranges.loops.irreducible) return;
     ir_optimize_for_sharing(plain->function);
-    const IrValue *check = find_value(plain->function, IR_CHECK);
-    bool is_free = !check && !kernel->group_size[0] && !(kernel->flags & C2S_KERNEL_WHOLE_GROUPS);
-    if (check) refuse_merging(chooser, check);
-    if (!check && !is_free) ir_remark(kernel, IR_REMARK_NOT_MERGED, kernel->location, "the kernel sets its GroupSize");
-    if (is_free) chooser->interior = ir_assume_interior(plain->function, kernel->arena); // remarks point into it
-    if (check) ir_optimize(plain->function);
+    chooser->obstacle = find_value(plain->function, IR_CHECK);
+    if (!chooser->obstacle) chooser->obstacle = find_value(plain->function, IR_THROW);
+    bool keeps_accumulators = !chooser->obstacle && ir_keep_accumulators(&chooser->plan, plain);
+    if (chooser->obstacle) {
+        ir_optimize(plain->function);
+    } else if (!kernel->group_size[0] && !(kernel->flags & C2S_KERNEL_WHOLE_GROUPS)) {
+        chooser->interior = ir_assume_interior(plain->function, chooser->plan.scratch);
+    }
     ir_order_addresses(plain->function);
-    if (is_free) add_merged_variants(chooser);
+    if (chooser->interior) {
+        add_merged_variants(chooser);
+        add_row_variant(chooser);
+    }
+    explain_single_items(chooser);
 
     uint32_t joined = ir_align_accesses(&(IrWidening){&chooser->plan, plain, false});
-    if (proven >= CHECKS_WORTH_A_VARIANT || (joined >= ACCESSES_WORTH_A_VARIANT && plain->guards.count))
+    if (keeps_accumulators || proven >= CHECKS_WORTH_A_VARIANT ||
+        (joined >= ACCESSES_WORTH_A_VARIANT && plain->guards.count))
         VEC_PUSH(kernel->arena, chooser->result.list, *plain);
 }
 

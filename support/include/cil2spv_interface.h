@@ -128,6 +128,7 @@ typedef enum c2s_expression_kind {
     C2S_EXPRESSION_MINIMUM,
     C2S_EXPRESSION_MAXIMUM,
     C2S_EXPRESSION_HULL,        // the smallest range that holds a and b
+    C2S_EXPRESSION_EXCEPT,      // a, less an end that equals b, if b is one number and a is more than one
     C2S_EXPRESSION_INT32,       // a if all of it fits an int32_t, else unbounded
     C2S_EXPRESSION_NONNEGATIVE, // a if none of it is negative, else unbounded
 } c2s_expression_kind;

@@ -143,6 +143,8 @@ static void read_window(Writer *writer, uint32_t buffer) {
     uint32_t inner = open_loop(writer, 0, "i32:2", &across);
     Name row = clamp(writer, writer->y, down, HEIGHT);
     read_fields(writer, element(writer, buffer, flatten(writer, row, WIDTH, clamp(writer, writer->x, across, WIDTH))));
+    Name weight = flatten(writer, HEIGHT, WIDTH, plus(writer, flatten(writer, down, "i32:2", across), -4));
+    read_fields(writer, element(writer, buffer, weight));
     close_loop(writer, inner, across);
     close_loop(writer, outer, down);
 }
@@ -158,6 +160,13 @@ static void read_product(Writer *writer, bool through_output) {
     close_loop(writer, loop, step);
 }
 
+static void read_row(Writer *writer) {
+    Name step = NULL;
+    uint32_t loop = open_loop(writer, 0, STEPS, &step);
+    read_fields(writer, element(writer, 0, flatten(writer, writer->x, HEIGHT, step)));
+    close_loop(writer, loop, step);
+}
+
 static void read_grid(Writer *writer, uint32_t buffer) {
     Name column = plus(writer, writer->x, writer->shape.margin ? small_offset(writer) : 0);
     check_below(writer, writer->y, HEIGHT, 3);
@@ -166,6 +175,32 @@ static void read_grid(Writer *writer, uint32_t buffer) {
     Name start = value(writer, "mul i64 %s, %s", row, value(writer, "zext i64 " WIDTH));
     read_fields(writer, wide_element(writer, buffer,
                                      value(writer, "add i64 %s, %s", start, value(writer, "zext i64 %s", column))));
+}
+
+static uint32_t open_if_odd(Writer *writer) {
+    return open_if(writer, value(writer, "ne bool %s, i32:0", value(writer, "and i32 %s, i32:1", read_sum(writer))));
+}
+
+static void read_if_odd(Writer *writer) {
+    Name step = NULL;
+    uint32_t loop = open_loop(writer, 0, STEPS, &step);
+    read_fields(writer, element(writer, 0, flatten(writer, writer->y, WIDTH, step)));
+    uint32_t outer = open_if_odd(writer);
+    read_fields(writer, element(writer, 0, own_index(writer)));
+    uint32_t inner = open_if_odd(writer);
+    read_fields(writer, element(writer, 0, step));
+    close_if(writer, inner);
+    close_if(writer, outer);
+    close_loop(writer, loop, step);
+}
+
+static void read_unless_at_end(Writer *writer, uint32_t buffer) {
+    Name is_first = value(writer, "eq bool %s, i32:0", writer->x);
+    Name is_last = value(writer, "eq bool %s, %s", writer->x, plus(writer, WIDTH, -1));
+    uint32_t label = open_if(writer, value(writer, "not bool %s", value(writer, "or bool %s, %s", is_first, is_last)));
+    for (int offset = -1; offset <= 1; offset++)
+        read_fields(writer, element(writer, buffer, plus(writer, own_index(writer), offset)));
+    close_if(writer, label);
 }
 
 static Name choose_index(Writer *writer, ArrayRead read) {
@@ -197,6 +232,12 @@ static void add_read(Writer *writer, ArrayRead read) {
         read_window(writer, buffer);
     } else if (read == READ_PRODUCT || read == READ_THROUGH_OWN_STORE) {
         read_product(writer, read == READ_THROUGH_OWN_STORE);
+    } else if (read == READ_IF_ODD_SUM) {
+        read_if_odd(writer);
+    } else if (read == READ_UNLESS_AT_END) {
+        read_unless_at_end(writer, buffer);
+    } else if (read == READ_ROW) {
+        read_row(writer);
     } else if (read == READ_GRID) {
         read_grid(writer, buffer);
     } else if (read == READ_IF_INSIDE) {
@@ -214,10 +255,7 @@ static void add_write(Writer *writer) {
         return;
     }
     Name index = NULL;
-    uint32_t label =
-        writer->shape.write == WRITE_IF_INSIDE
-            ? open_if_inside(writer, &index)
-            : open_if(writer, value(writer, "ne bool %s, i32:0", value(writer, "and i32 %s, i32:1", read_sum(writer))));
+    uint32_t label = writer->shape.write == WRITE_IF_INSIDE ? open_if_inside(writer, &index) : open_if_odd(writer);
     write_fields(writer);
     close_if(writer, label);
 }

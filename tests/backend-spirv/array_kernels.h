@@ -7,16 +7,19 @@
 typedef enum ArrayRead {
     READ_OWN,
     READ_NEIGHBOUR,         // unprotected, so it faults unless the launch keeps off the edges
-    READ_CLAMPED,           // a window of neighbours, in loops of a constant length
+    READ_CLAMPED,           // a window of neighbours, in loops of a constant length, with weights at the buffer's end
     READ_IF_INSIDE,         // a neighbour, under a test of the indices
+    READ_UNLESS_AT_END,     // both neighbours in the row, unless the column equals the first or the last
     READ_SELECTED,          // the element before, or the first
     READ_PRODUCT,           // along a row of one buffer and a column of the other
+    READ_ROW,               // along a row of the transposed grid
     READ_TRANSPOSED,        // rows and columns exchanged
     READ_GRID,              // with a check for each axis, and a 64-bit index
     READ_DIVIDED,           // at the index divided by an argument
     READ_MASKED,            // where the sum so far says
     READ_GATHERED,          // the same, with nothing that bounds it for the compiler
     READ_THROUGH_OWN_STORE, // a loop that keeps its sum in the output
+    READ_IF_ODD_SUM,        // under tests of the data, in a loop
     READ_COUNT
 } ArrayRead;
 

@@ -59,13 +59,57 @@ Test(variants, the_rest_of_each_axis_is_a_dispatch_of_its_own) {
 
 Test(variants, bounds_in_conditions_do_not_prevent_merging) {
     ArrayKernel shape = plain_shape(2, READ_IF_INSIDE);
-    shape.reads[1] = shape.reads[2] = READ_IF_INSIDE;
+    shape.reads[1] = READ_IF_INSIDE;
+    shape.reads[2] = READ_UNLESS_AT_END;
     shape.read_count = 3;
     shape.write = WRITE_IF_INSIDE;
     shape.height = 27;
     TestKernel *test = compare(shape);
     cr_assert_gt(merged_items(test, 1), 1);
     cr_assert_gt(test->dispatches, 1, "the guards hold at the edges too");
+    test_release_kernel(test);
+}
+
+Test(variants, a_conditional_on_data_is_repeated_for_each_work_item) {
+    ArrayKernel shape = plain_shape(2, READ_PRODUCT);
+    shape.write = WRITE_IF_ODD_SUM;
+    TestKernel *test = compare(shape);
+    cr_assert_gt(merged_items(test, 1), 1);
+    test_release_kernel(test);
+}
+
+Test(variants, a_sum_in_memory_is_kept_in_a_variable_only_if_nothing_else_reads_it) {
+    for (uint32_t home = 1; home <= 2; home++) {
+        TestKernel *test = test_create_array_kernel(plain_shape(2, READ_THROUGH_OWN_STORE));
+        test->homes[1] = home;
+        test_compare(test);
+        const c2s_interface *interface = test->spirv.interface;
+        uint32_t index = 0;
+        while (index < interface->guard_count && interface->guards[index].kind != C2S_GUARD_DISJOINT) index++;
+        cr_assert_lt(index, interface->guard_count);
+        test_release_kernel(test);
+    }
+}
+
+Test(variants, a_walk_along_a_row_takes_four_steps_at_once) {
+    for (uint32_t steps = 3; steps <= 13; steps += 5) {
+        ArrayKernel shape = plain_shape(2, READ_ROW);
+        shape.steps = steps;
+        TestKernel *test = test_create_array_kernel(shape);
+        test->extent[1] = 1; // too few rows to merge
+        test_compare(test);
+        const c2s_interface *interface = test->spirv.interface;
+        const c2s_variant *aligned = &interface->variants[interface->variant_count - 3];
+        cr_assert_arr_eq(aligned->items_per_group, aligned->group_size, sizeof aligned->group_size);
+        test_release_kernel(test);
+    }
+}
+
+Test(variants, the_counters_of_nested_loops_stop_at_their_limits) {
+    ArrayKernel shape = plain_shape(2, READ_CLAMPED);
+    shape.height = 19;
+    TestKernel *test = compare(shape);
+    cr_assert_gt(test->dispatches, 1, "the guards of a merged variant hold");
     test_release_kernel(test);
 }
 

@@ -26,6 +26,9 @@ Test(expressions, each_kind_gives_the_tightest_range) {
     expect(C2S_EXPRESSION_MINIMUM, a, b, -7, 3);
     expect(C2S_EXPRESSION_MAXIMUM, a, b, 2, 5);
     expect(C2S_EXPRESSION_HULL, b, (Bounds){9, 9}, 2, 9);
+    expect(C2S_EXPRESSION_EXCEPT, a, (Bounds){-7, -7}, -6, 5);
+    expect(C2S_EXPRESSION_EXCEPT, a, (Bounds){5, 5}, -7, 4);
+    expect(C2S_EXPRESSION_EXCEPT, a, (Bounds){-7, 5}, -7, 5);
     expect(C2S_EXPRESSION_INT32, a, b, -7, 5);
     expect(C2S_EXPRESSION_NONNEGATIVE, b, a, 2, 3);
 }
