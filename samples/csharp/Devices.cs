@@ -5,7 +5,7 @@ static class Devices
 {
     public static void Run(bool small)
     {
-        int count = small ? 20_000 : 4_000_000;
+        int count = small ? 20_000 : 500_000;
         int[] expected = new int[count];
         Clock.Time(Gpu.Cpu.Name, () => CountDivisors(Gpu.Cpu, expected));
 

@@ -10,7 +10,7 @@ static class Particles
         List<Particle> particles = Simulate(Gpu.Default, count);
 
         Particle highest = particles.MaxBy(particle => particle.Position.Y)!;
-        Console.WriteLine($"{highest.Name} bounced {highest.Bounces} times, and is at {highest.Position:F2}.");
+        Console.WriteLine($"{highest.Name} ends highest, at {highest.Position:F2}. Bounces: {highest.Bounces}");
         Check.Same(particles.Select(State), Simulate(Gpu.Cpu, count).Select(State));
 
         static (Vector3, int) State(Particle particle) => (particle.Position, particle.Bounces);

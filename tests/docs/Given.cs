@@ -3,8 +3,9 @@
 static class Given
 {
     public static GpuDevice gpu = Gpu.Default;
-    public static int n, year, regionCount;
+    public static int m, k, n, year, regionCount;
     public static double start, drift, volatility;
+    public static GpuBuffer<float> readings = gpu.Allocate<float>(1);
     public static float slope;
     public static float[,] heights = new float[1, 1];
     public static string label = "";
@@ -13,8 +14,8 @@ static class Given
     public static double[] prices = [];
     public static Sale[] sales = [];
     public static Trade[] trades = [];
-    public static float[] scene = [];
-    public static GpuBuffer<float> readings = gpu.Allocate<float>(1);
+    public static Order[] newOrders = [];
+    public static float[] scene = [], orderPrices = [], left = [], right = [];
     public static ProgressBar bar = new();
     public static CancellationToken cancel;
 
@@ -25,6 +26,8 @@ static class Given
 }
 
 record struct Sale(int Year, int Region, decimal Price, int Quantity);
+
+record struct Order(int Id, int Quantity);
 
 record struct Trade(int Id, bool IsBuy, double Price);
 

@@ -9,9 +9,11 @@ function kind_of(line) {
     return "statements"
 }
 
-function write_block() {
+function write_block(    page) {
+    page = FILENAME
+    gsub(/[^A-Za-z0-9]/, "_", page)
     printf "namespace Example%d\n{\n%s%s", ++blocks, part["usings"], part["types"]
-    printf "class Page\n{\n%sstatic async Task Run()\n{\n%s}\n}\n}\n", part["methods"], part["statements"]
+    printf "class %s\n{\n%sstatic async Task Run()\n{\n%s}\n}\n}\n", page, part["methods"], part["statements"]
 }
 
 { sub(/\r$/, "") }

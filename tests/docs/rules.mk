@@ -4,8 +4,8 @@
 test-docs: solution $(BUILD)/docs/saxpy
 	awk -v root="$$PWD" -f tests/docs/examples.awk README.md docs/*.md samples/README.md >$(BUILD)/docs/Examples.cs
 	$(DOTNET_BUILD) -c Release --no-dependencies tests/docs
-	$(COMPILER) $(call dotnet_program,DocExamples) --kernel Page.Saxpy -o $(BUILD)/docs
-	test "$$(LD_LIBRARY_PATH=$(BUILD)/lib $(BUILD)/docs/saxpy $(BUILD)/docs/*Saxpy.spv)" = "12 24 36"
+	$(COMPILER) $(call dotnet_program,DocExamples) --kernel docs_c_api_md.Saxpy -o $(BUILD)/docs
+	test "$$(LD_LIBRARY_PATH=$(BUILD)/lib $(BUILD)/docs/saxpy $(BUILD)/docs/docs_c_api_md.Saxpy.spv)" = "12 24 36"
 
 $(BUILD)/docs/saxpy: docs/c-api.md $(RUNTIME)
 	@mkdir -p $(@D)
