@@ -43,12 +43,15 @@ uint32_t ir_prove_checks(IrPlan *plan, IrVariant *variant);
 // neighbours differ by their constants alone. No sext_small is left.
 void ir_order_addresses(IrFunction *function);
 
-// ---- accumulators.c and rows.c, for a function without checks
+// ---- accumulators.c and long_steps.c
 
-// Keeps the elements that a loop updates at fixed addresses in variables, under guards. Returns whether it found any.
+// Keeps the elements that a loop updates at fixed addresses in variables, under guards. The function must have no
+// checks. Returns whether it found any.
 bool ir_keep_accumulators(const IrPlan *plan, IrVariant *variant);
 // Lets loops that load one element after the other take several steps at once. Returns whether it found any.
 bool ir_unroll_rows(IrFunction *function);
+// The same for loops without effects that may end before their counter does.
+bool ir_step_ahead(IrFunction *function);
 
 // ---- dependences.c
 

@@ -183,6 +183,7 @@ static void choose_variants(Chooser *chooser) {
     } else if (!kernel->group_size[0] && !(kernel->flags & C2S_KERNEL_WHOLE_GROUPS)) {
         chooser->interior = ir_assume_interior(plain->function, chooser->plan.scratch);
     }
+    ir_step_ahead(plain->function);
     ir_order_addresses(plain->function);
     if (chooser->interior) {
         add_merged_variants(chooser);
@@ -220,6 +221,7 @@ IrVariants ir_make_variants(IrKernel *kernel, bool at_any_size) {
         ir_remark(kernel, IR_REMARK_NOT_MERGED, kernel->location, "the kernel is too large for variants");
     }
     ir_optimize(kernel->function);
+    ir_step_ahead(kernel->function);
     add_general(kernel, &chooser.result);
     arena_free(&scratch);
     return chooser.result;

@@ -1,5 +1,6 @@
 // Variants: which ones a kernel gets, and that a launch gives the interpreter's memory and fault whichever of them
 // runs.
+#include "ir/variants/plan.h"
 #include "tests/backend-spirv/array_kernels.h"
 
 static uint32_t below(uint64_t *state, uint32_t limit) { return (uint32_t)(test_random(state) % limit); }
@@ -101,6 +102,26 @@ Test(variants, a_walk_along_a_row_takes_four_steps_at_once) {
         const c2s_interface *interface = test->spirv.interface;
         const c2s_variant *aligned = &interface->variants[interface->variant_count - 3];
         cr_assert_arr_eq(aligned->items_per_group, aligned->group_size, sizeof aligned->group_size);
+        test_release_kernel(test);
+    }
+}
+
+// The loop ends at its limit for some work items, and at every place within four steps for others.
+Test(variants, a_loop_that_may_end_early_steps_ahead) {
+    const int32_t limits[] = {INT32_MIN + 1, 3, 10, 21};
+    for (size_t index = 0; index < COUNT_OF(limits); index++) {
+        TestKernel *test = test_create_kernel(200);
+        test_add_value(test, 4, (uint32_t)limits[index]);
+        test_parse_kernel(test, WORD_PROLOGUE
+                          "jump -> loop\n"
+                          "loop: from entry, body\n %k = phi i32 i32:1, %next\n %state = phi i32 %x, %mixed\n"
+                          "%counts = slt bool %k, argument.i32:3\n %lives = ult bool i32:400000000, %state\n"
+                          "%stays = and bool %counts, %lives\n branch %stays -> body, done\n"
+                          "body:\n %mixed = mul i32 %state, i32:1664525\n %next = add i32 %k, i32:1\n jump -> loop\n"
+                          "done:\n %result = xor i32 %state, %k\n store[4] %out, %result\n return");
+        IrFunction *copy = ir_copy_function(test->original, &test->arena);
+        cr_assert(ir_step_ahead(copy));
+        test_compare(test);
         test_release_kernel(test);
     }
 }
