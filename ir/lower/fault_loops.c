@@ -124,9 +124,10 @@ static void prepare_entries(const IrFaultPass *pass, const Plan *plan) {
     uint32_t site = pass->loop_sites[loop->index];
     bool is_announced = loop->parent && pass->loop_sites[loop->parent->index] == site;
     VEC_EACH (entry, plan->entries) {
-        if (site == IR_NO_SITE && plan->pace == IR_PACE_FREE && !is_short(&plan->counter)) {
+        bool is_unchecked = site == IR_NO_SITE && plan->pace == IR_PACE_FREE && !is_short(&plan->counter);
+        if (is_unchecked || pass->is_independent[loop->index])
             end_if_faulted(pass, ir_split_incoming(loop->header, *entry));
-        } else if (site != IR_NO_SITE && site != IR_MANY_SITES && !is_announced) {
+        if (site != IR_NO_SITE && site != IR_MANY_SITES && !is_announced) {
             IrBuilder builder = ir_build_before(ir_split_incoming(loop->header, *entry)->last);
             ir_announce_site(pass, &builder, ir_constant(builder.function, IR_I32, site));
         }

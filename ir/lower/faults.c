@@ -59,6 +59,15 @@ void ir_announce_site(const IrFaultPass *pass, IrBuilder *builder, IrValue *site
     ir_write_slot(builder, pass->site, ir_emit_ternary(builder, IR_SELECT, ok, site, earlier));
 }
 
+static bool is_in_independent_loop(const IrFaultPass *pass, const IrBlock *block) {
+    const IrLoop *loop = pass->loops.innermost[block->id];
+    return loop && pass->is_independent[loop->index];
+}
+
+static void require(IrBuilder *builder, IrSlot ok, IrValue *condition) {
+    ir_write_slot(builder, ok, ir_emit_binary(builder, IR_AND, ir_read_slot(builder, ok), condition));
+}
+
 static void lower_checks(const IrFaultPass *pass, IrBlock *block) {
     const IrLoop *loop = pass->loops.innermost[block->id];
     uint64_t announced = loop ? pass->loop_sites[loop->index] : IR_NO_SITE;
@@ -68,9 +77,13 @@ static void lower_checks(const IrFaultPass *pass, IrBlock *block) {
         if (check->imm != announced)
             ir_announce_site(pass, &builder, ir_constant(builder.function, IR_I32, check->imm));
         announced = check->imm;
-        IrValue *ok = ir_read_slot(&builder, pass->ok);
-        ir_write_slot(&builder, pass->ok, ir_emit_binary(&builder, IR_AND, ok, ir_operand(check, 0)));
+        require(&builder, pass->ok, ir_operand(check, 0));
+        if (is_in_independent_loop(pass, block)) require(&builder, pass->ok_in_iteration, ir_operand(check, 0));
         ir_remove_value(check);
+    }
+    if (is_in_independent_loop(pass, block) && block == loop->latches.items[0]) {
+        IrBuilder builder = ir_build_before(block->last);
+        ir_write_slot(&builder, pass->ok_in_iteration, ir_constant(builder.function, IR_BOOL, true));
     }
 }
 
@@ -89,7 +102,7 @@ static void lower_ending(const IrFaultPass *pass, IrBlock *block) {
 // ---- Guards
 
 static IrValue *unless_faulted(const IrFaultPass *pass, IrBuilder *builder, IrValue *value, IrValue *harmless) {
-    return ir_emit_ternary(builder, IR_SELECT, ir_read_slot(builder, pass->ok), value, harmless);
+    return ir_emit_ternary(builder, IR_SELECT, ir_read_slot(builder, pass->guard), value, harmless);
 }
 
 static void guard_division(const IrFaultPass *pass, IrValue *division) {
@@ -174,8 +187,10 @@ void ir_lower_faults(IrLowering *lowering) {
     IrBuilder prologue = ir_build_prologue(function);
     IrFaultPass pass = {.lowering = lowering, .scratch = &scratch};
     pass.ok = ir_add_slot(function, IR_BOOL);
+    pass.ok_in_iteration = ir_add_slot(function, IR_BOOL);
     pass.site = ir_add_slot(function, IR_I32);
     ir_write_slot(&prologue, pass.ok, ir_constant(function, IR_BOOL, true));
+    ir_write_slot(&prologue, pass.ok_in_iteration, ir_constant(function, IR_BOOL, true));
     if (ir_has_barriers(function)) {
         ir_defer_throws(&pass);
         ir_plan_ballots(&pass);
@@ -183,6 +198,7 @@ void ir_lower_faults(IrLowering *lowering) {
     pass.dominators = ir_find_dominators(function, &scratch);
     pass.loops = ir_find_loops(function, &pass.dominators, &scratch);
     number_sites(&pass);
+    ir_find_independent_loops(&pass);
 
     pass.exit = ir_add_block(function);
     for (uint32_t index = 0; index < pass.dominators.count; index++) {
@@ -192,8 +208,11 @@ void ir_lower_faults(IrLowering *lowering) {
     }
     if (lowering->sites.count) {
         ir_leave_loops_on_fault(&pass);
-        for (uint32_t index = 0; index < pass.dominators.count; index++)
-            guard_block(&pass, pass.dominators.order[index]);
+        for (uint32_t index = 0; index < pass.dominators.count; index++) {
+            IrBlock *block = pass.dominators.order[index];
+            pass.guard = is_in_independent_loop(&pass, block) ? pass.ok_in_iteration : pass.ok;
+            guard_block(&pass, block);
+        }
     }
     ir_hold_ballots(&pass);
     ir_report_faults(&pass);

@@ -19,12 +19,15 @@ typedef enum IrPace {
 typedef struct IrFaultPass {
     IrLowering *lowering;
     Arena *scratch;
-    IrSlot ok;     // true until the work item's first fault
-    IrSlot site;   // of that fault; while there is none, of the next check
-    IrBlock *exit; // where every work item ends
+    IrSlot ok;              // true until the work item's first fault
+    IrSlot ok_in_iteration; // the same since the start of the iteration, in an independent loop
+    IrSlot guard;           // whichever of the two guards the block at hand
+    IrSlot site;            // of that fault; while there is none, of the next check
+    IrBlock *exit;          // where every work item ends
     IrDominators dominators;
     IrLoops loops;
     uint32_t *loop_sites; // by loop: the one site of all the checks in it
+    bool *is_independent; // by loop: its iterations stay safe after a fault in an earlier one
     // The rest is set only in a kernel with barriers.
     IrBlock *departure;  // where the group goes when it leaves together
     bool defers_throws;  // a work item needs its own arrays again after it has kept pace
@@ -34,6 +37,7 @@ typedef struct IrFaultPass {
 
 // Makes this the site of a fault, unless there has been one.
 void ir_announce_site(const IrFaultPass *pass, IrBuilder *builder, IrValue *site);
+void ir_find_independent_loops(IrFaultPass *pass);
 // Makes each loop end soon after a fault, and announces the site of a loop that has only one.
 void ir_leave_loops_on_fault(const IrFaultPass *pass);
 // Turns each way that can only end in a throw into a check, and moves its code behind the departure.

@@ -5,22 +5,12 @@
 
 #include <string.h>
 
-enum { DATA_ALIGNMENT = 16, ROW_WIDTH = 32 };
+enum { DATA_ALIGNMENT = 16 };
 
 typedef struct LaunchPass {
     IrLowering *lowering;
     IrBuilder prologue;
 } LaunchPass;
-
-static void choose_group_size(IrLowering *lowering) {
-    IrKernel *kernel = lowering->kernel;
-    if (!kernel->group_size[0] && !(kernel->flags & C2S_KERNEL_WHOLE_GROUPS)) kernel->flags |= C2S_KERNEL_LOOSE_GROUPS;
-    // A row of a group is as wide as a subgroup on most devices, so that its accesses fall on neighbouring addresses.
-    uint32_t width = kernel->rank > 1 ? ROW_WIDTH : IR_DEFAULT_GROUP_SIZE;
-    const uint32_t defaults[3] = {width, IR_DEFAULT_GROUP_SIZE / width, 1};
-    const uint32_t *sizes = kernel->group_size[0] ? kernel->group_size : defaults;
-    for (uint32_t axis = 0; axis < 3; axis++) lowering->group_size[axis] = sizes[axis] ? sizes[axis] : 1;
-}
 
 static uint32_t add_constants(IrLowering *lowering, uint64_t number) {
     uint32_t offset = lowering->constants.count;
@@ -70,7 +60,6 @@ static void guard_tail(LaunchPass *pass) {
 }
 
 void ir_lower_launch(IrLowering *lowering) {
-    choose_group_size(lowering);
     LaunchPass pass = {lowering, ir_build_prologue(lowering->function)};
     ir_substitute_floating(lowering->function, substitute, &pass);
     if (!(lowering->kernel->flags & C2S_KERNEL_WHOLE_GROUPS)) guard_tail(&pass);

@@ -96,6 +96,7 @@ static void prepare_for_emitting(const IrKernel *kernel, IrFunction *function) {
 bool ir_lower_kernel(IrKernel *kernel, IrVariants variants, Diagnostics *diagnostics, IrLowering *lowering) {
     *lowering = (IrLowering){.kernel = kernel, .arena = kernel->arena, .variants = variants};
     lowering->variant_arrays = ARENA_ARRAY(kernel->arena, IrVariantArrays, variants.list.count);
+    ir_choose_group_size(lowering);
     for (uint32_t index = variants.list.count; index-- > 0;) {
         ir_select_variant(lowering, index);
         if (!lower_code(lowering, diagnostics)) return false;
@@ -106,6 +107,7 @@ bool ir_lower_kernel(IrKernel *kernel, IrVariants variants, Diagnostics *diagnos
         ir_select_variant(lowering, index);
         ir_lower_arguments(lowering, new_indices);
         ir_widen_accesses(lowering);
+        ir_hide_common_addresses(lowering->function);
         prepare_for_emitting(kernel, lowering->function);
     }
     VEC_EACH (routine, lowering->routines) prepare_for_emitting(kernel, *routine);

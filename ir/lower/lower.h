@@ -89,6 +89,8 @@ void ir_lower_groups(IrLowering *lowering);
 void ir_clear_shared_memory(IrLowering *lowering);
 // Computes the indices and the addresses of data, and keeps invocations beyond the last work item idle.
 void ir_lower_launch(IrLowering *lowering);
+// Before any variant is lowered, as they all share it.
+void ir_choose_group_size(IrLowering *lowering);
 // Replaces checks and throws by a sticky fault that the work item reports at its end.
 void ir_lower_faults(IrLowering *lowering);
 // Drops the arguments, buffers, paths and expressions that nothing uses. Returns each old argument's new index.

@@ -27,8 +27,13 @@ static IrValue *cheapen_division(IrIntervals *intervals, IrValue *value) {
     IrInterval both = ir_hull(ir_interval_of(intervals, a), ir_interval_of(intervals, b));
     if (both.low < 0) return NULL;
     IrOp op = value->op == IR_SREM || value->op == IR_UREM ? IR_UREM : IR_UDIV;
-    if (op == IR_UREM && ir_possible_relations(intervals, a, b) == IR_LESS) return a;
+    unsigned relations = op == IR_UREM ? ir_possible_relations(intervals, a, b) : 0;
+    if (relations == IR_LESS) return a;
     IrBuilder builder = ir_build_before(value);
+    if (relations == (IR_LESS | IR_EQUAL) && b->op != IR_CONST) { // the next place in a ring
+        IrValue *is_inside = ir_emit_binary(&builder, IR_ULT, a, b);
+        return ir_emit_ternary(&builder, IR_SELECT, is_inside, a, ir_constant(builder.function, a->type, 0));
+    }
     if (value->type == IR_I32 || both.high > UINT32_MAX)
         return op == value->op ? NULL : ir_emit_binary(&builder, op, a, b);
     a = ir_emit_convert(&builder, IR_NARROW, IR_I32, a);

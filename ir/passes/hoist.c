@@ -1,5 +1,5 @@
-// Loop-invariant code motion, for the values that may run anywhere. Versioning deals with checks, and peeling with
-// loads.
+// Loop-invariant code motion, for the values that may run anywhere, and for the checks and loads that a loop starts
+// with. Versioning deals with other checks, and peeling with other loads.
 #include "ir/evaluate.h"
 #include "ir/passes/loop_nest.h"
 #include "ir/passes/steps.h"
@@ -29,6 +29,32 @@ static bool hoist(const IrLoops *loops, IrValue *value) {
     return outermost != NULL;
 }
 
+static bool writes_nothing(const IrLoop *loop) {
+    for (uint32_t position = 0; position < loop->block_count; position++) {
+        IR_EACH_VALUE (value, loop->blocks[position])
+            if (ir_has_property(value, IR_WRITES | IR_CONVERGES)) return false;
+    }
+    return true;
+}
+
+// The header runs at least once, so what comes before all its other effects may as well come before the loop. Such is
+// the limit in `for (j = starts[i]; j < starts[i + 1]; j++)`.
+static bool hoist_opening(const IrLoops *loops, const IrLoop *loop) {
+    bool may_load = loop->end == loop->index + 1 && writes_nothing(loop);
+    bool changed = false;
+    IR_EACH_VALUE (value, loop->header) {
+        bool is_free = ir_can_speculate(value);
+        bool may_move = is_free || value->op == IR_CHECK || (value->op == IR_LOAD && may_load);
+        if (may_move && value->operand_count && is_invariant(loops, loop, value)) {
+            ir_place_value(value, ir_preheader(loop), ir_preheader(loop)->last);
+            changed = true;
+        } else if (!is_free && value->op != IR_PHI) {
+            break;
+        }
+    }
+    return changed;
+}
+
 bool ir_hoist_invariants(IrFunction *function) {
     Arena scratch = {0};
     IrLoopNest nest = ir_prepare_loops(function, &scratch);
@@ -36,6 +62,8 @@ bool ir_hoist_invariants(IrFunction *function) {
     for (uint32_t position = 0; nest.loops.count && position < nest.dominators.count; position++)
         IR_EACH_VALUE (value, nest.dominators.order[position])
             if (value->operand_count && ir_can_speculate(value)) changed |= hoist(&nest.loops, value);
+    for (uint32_t index = nest.loops.count; index-- > 0;)
+        changed |= hoist_opening(&nest.loops, nest.loops.items[index]);
     arena_free(&scratch);
     return changed;
 }

@@ -1,6 +1,7 @@
 // A rough model of a GPU's time. A subgroup issues about four instructions while its cache serves one line, so an
 // access costs four for each line that neighbouring invocations touch with it.
 #include "ir/analysis/bundles.h"
+#include "ir/analysis/strides.h"
 #include "ir/fold/fold.h"
 #include "ir/variants/plan.h"
 
@@ -10,47 +11,23 @@ enum {
     START_COST = 60, // the indices, a share of starting the group, and the wait for the first loads
     LINE_COST = 4,
     SLOW_OPERATION_COST = 12,
-    SCATTERED = 128, // a stride in bytes from which each invocation has a line of its own
     BYTES_PER_LANE = 4,
 };
 
 typedef struct Estimator {
     IrWidening *widening;
     Arena scratch;
-    const uint8_t *dependences;
-    uint32_t *strides; // by value: about how much it grows from one work item to the next on axis 0
-    bool *is_joined;   // by value: an access that another one's cost covers
+    const uint32_t *strides; // on axis 0
+    bool *is_joined;         // by value: an access that another one's cost covers
 } Estimator;
-
-static uint32_t at_most_scattered(uint64_t stride) { return stride < SCATTERED ? (uint32_t)stride : SCATTERED; }
-
-static uint32_t stride_of(const Estimator *estimator, const IrValue *value) {
-    return value->op == IR_INDEX ? value->imm == 0 : estimator->strides[value->id];
-}
-
-static uint32_t find_stride(const Estimator *estimator, const IrValue *value) {
-    if (!(estimator->dependences[value->id] & 1)) return 0;
-    if (ir_has_immediate(value, IR_MUL)) {
-        int64_t factor = ir_signed_value(ir_operand(value, 1));
-        uint64_t size = at_most_scattered(factor < 0 ? 0 - (uint64_t)factor : (uint64_t)factor);
-        return at_most_scattered(stride_of(estimator, ir_operand(value, 0)) * size);
-    }
-    if (value->op == IR_MUL || value->op == IR_SHL || value->op == IR_LOAD) return SCATTERED;
-    uint32_t stride = 1;
-    for (uint32_t index = 0; index < value->operand_count; index++) {
-        const IrValue *operand = ir_operand(value, index);
-        if (operand->type != IR_BOOL && stride_of(estimator, operand) > stride) stride = stride_of(estimator, operand);
-    }
-    return stride;
-}
 
 static uint32_t price_value(const Estimator *estimator, const IrValue *value) {
     switch (value->op) {
     case IR_LOAD:
     case IR_STORE: {
         if (estimator->is_joined[value->id]) return 0;
-        uint64_t stride = stride_of(estimator, ir_operand(value, 0));
-        uint32_t lines = at_most_scattered(stride * estimator->widening->variant->items[0]) / BYTES_PER_LANE;
+        uint32_t stride = estimator->strides[ir_operand(value, 0)->id] * estimator->widening->variant->items[0];
+        uint32_t lines = (stride < IR_SCATTERED ? stride : IR_SCATTERED) / BYTES_PER_LANE;
         return LINE_COST * (lines ? lines : 1);
     }
     case IR_FDIV:
@@ -72,7 +49,6 @@ static void price_block(Estimator *estimator, const IrBlock *block, double runs,
             estimator->is_joined[bundle->members[index].access->id] = true;
     }
     IR_EACH_VALUE (value, block) {
-        estimator->strides[value->id] = find_stride(estimator, value);
         double time = runs * price_value(estimator, value);
         cost->time += time;
         if (value->type == IR_PTR || ir_has_property(value, IR_READS | IR_WRITES)) cost->avoidable += time;
@@ -82,10 +58,9 @@ static void price_block(Estimator *estimator, const IrBlock *block, double runs,
 IrCost ir_estimate_cost(IrWidening *widening) {
     const IrFunction *function = widening->variant->function;
     Estimator estimator = {.widening = widening};
-    estimator.dependences = ir_find_dependences(function, 0, &estimator.scratch).values;
-    estimator.strides = ARENA_ARRAY(&estimator.scratch, uint32_t, function->value_count);
     estimator.is_joined = ARENA_ARRAY(&estimator.scratch, bool, function->value_count);
     IrDominators dominators = ir_find_dominators(function, &estimator.scratch);
+    estimator.strides = ir_find_strides(&dominators, 0, &estimator.scratch);
     IrLoops loops = ir_find_loops(function, &dominators, &estimator.scratch);
 
     IrCost cost = {.time = START_COST, .avoidable = START_COST};

@@ -111,7 +111,9 @@ sealed class ArrayKernelGenerator
         (depth > 0 ? 5 : 0, () => Loop(counters, name => dice.Pick(
             $"{name} = 0; {name} < k; {name}++", $"{name} = 0; {name} < k; {name}++",
             $"{name} = k - 1; {name} >= 0; {name}--", $"{name} = 0; {name} < k; {name} += 2",
-            dice.Chance(wildness) ? $"{name} = 0; {name} < x % 4; {name}++" : $"{name} = 0; {name} <= k - 2; {name}++"),
+            dice.Chance(2 * wildness)
+                ? $"{name} = {dice.Pick("0", "(int)x % 3")}; {name} < {dice.Pick("x % 4", $"((int){Read()} & 7)")}; {name}++"
+                : $"{name} = 0; {name} <= k - 2; {name}++"),
             depth)),
         (depth > 0 ? 4 : 0, () => Loop(offsets, name => $"{name} = -1; {name} <= 1; {name}++", depth)),
         (depth > 0 ? 3 : 0, () => $"if ({Condition()}) {{ {Statement(depth - 1)} }}\n"),
@@ -195,6 +197,6 @@ sealed class ArrayKernelGenerator
                 $"Math.Min(Math.Max({index} + 2 * {offset}, 0), {extent} - 1)",
                 $"({index} + {offset} + {extent}) % {extent}", $"{index} + {offset} + 1")),
             (wildness / 5, () => dice.Pick(
-                $"((int){Read()} & 3)", $"Math.Clamp((int){Read()}, 0, {extent} - 1)", $"{index} * d + {index}")));
+                $"((int){Read()} & 3)", $"Math.Abs((int){Read()} % 5)", $"Math.Clamp((int){Read()}, 0, {extent} - 1)", $"{index} * d + {index}")));
     }
 }
