@@ -60,6 +60,14 @@ static IrValue *emit_varying_zero(IrFunction *function) {
     return ir_emit_convert(&builder, IR_ZEXT, IR_I64, ir_emit_immediate(&builder, IR_LSHR, small, 31));
 }
 
+// The entry reads the arguments, and the test for cut loops reads the fault record.
+static bool has_safe_loads(const IrBlock *block) {
+    if (block->predecessors.count != 1) return block->predecessors.count == 0;
+    const IrValue *branch = block->predecessors.items[0]->last;
+    return branch->op == IR_BRANCH && ir_operand(branch, 0)->op == IR_TRAIT &&
+           ir_operand(branch, 0)->imm == C2S_TRAIT_CUTS_LOOPS;
+}
+
 void ir_hide_common_addresses(IrFunction *function) {
     Arena scratch = {0};
     bool *differs = ARENA_ARRAY(&scratch, bool, function->value_count);
@@ -68,7 +76,8 @@ void ir_hide_common_addresses(IrFunction *function) {
         IR_EACH_VALUE (value, block) {
             for (uint32_t index = 0; index < value->operand_count; index++)
                 differs[value->id] |= differs_in_group(differs, ir_operand(value, index));
-            if (value->op != IR_DEVICE_LOAD || differs[value->id] || block == function->entry) continue;
+            bool is_load = value->op == IR_DEVICE_LOAD || value->op == IR_WIDE_LOAD;
+            if (!is_load || differs[value->id] || has_safe_loads(block)) continue;
             VEC_PUSH(&scratch, loads, value);
             differs[value->id] = true;
         }
