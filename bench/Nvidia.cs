@@ -36,14 +36,16 @@ static class Nvidia
     public static double? Multiply(float[] a, float[] b, int rows, Func<float[], bool> isRight) =>
         Time(Work.Product, rows, [.. a, .. b], rows * rows, isRight);
 
-    /// <summary>Times a kernel as ours are timed, at the best of the group sizes. It starts from <paramref name="output"/>.</summary>
+    /// <summary>Times a kernel as ours are timed, at its best group size. It overwrites the output.</summary>
     public static double? Kernel<TInput, TOutput>(
-        Work work, int size, TInput[][] inputs, TOutput[] output, IEnumerable<Index2D> groups, Func<TOutput[], bool> isRight)
+        Work work, int size, TInput[][] inputs, TOutput[] output, IEnumerable<Index2D> groups,
+        Func<TOutput[], bool> isRight)
         where TInput : unmanaged where TOutput : unmanaged
     {
         if (!IsBuilt) return null;
         TInput[] input = new TInput[inputs.Sum(part => part.Length)];
-        for (int part = 0, start = 0; part < inputs.Length; start += inputs[part++].Length) inputs[part].CopyTo(input, start);
+        for (int part = 0, start = 0; part < inputs.Length; start += inputs[part++].Length)
+            inputs[part].CopyTo(input, start);
         nint job = Prepare(work, size, input, output);
         try
         {
@@ -92,7 +94,8 @@ static class Nvidia
     static ref byte First(Array array) => ref MemoryMarshal.GetArrayDataReference(array);
 
     [DllImport(Library)]
-    static extern nint nvidia_prepare(Work work, int size, ref byte input, nint inputCount, ref byte output, nint outputCount);
+    static extern nint nvidia_prepare(
+        Work work, int size, ref byte input, nint inputCount, ref byte output, nint outputCount);
 
     [DllImport(Library)]
     static extern bool nvidia_launch(nint job, int groupWidth, int groupHeight);

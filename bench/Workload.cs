@@ -55,7 +55,8 @@ sealed class Workload<TInput, TOutput> where TInput : unmanaged where TOutput : 
         }
         (double theirs, Index2D group) = TimeIlgpu(ilgpu);
         double? cuda = Cuda is Nvidia.Work work
-            ? Nvidia.Kernel(work, Width, Inputs, NewOutput(), WholeGroups(ilgpu), output => IsRight(output, exact: false))
+            ? Nvidia.Kernel(work, Width, Inputs, NewOutput(), WholeGroups(ilgpu),
+                output => IsRight(output, exact: false))
             : null;
         return new(ours, rival, theirs, $"its best group: {group.X}x{group.Y}") { FastMath = fast, Cuda = cuda };
     }

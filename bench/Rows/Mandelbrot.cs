@@ -19,7 +19,8 @@ static class Mandelbrot
         steps[y * size + x] = Steps(y, x, pitch);
 
     [GpuKernel(Rank = 2, FastMath = true)]
-    public static void EscapeFast(int y, int x, int size, float pitch, Span<int> steps) => Escape(y, x, size, pitch, steps);
+    public static void EscapeFast(int y, int x, int size, float pitch, Span<int> steps) =>
+        Escape(y, x, size, pitch, steps);
 
     static void IlgpuEscape(int size, float pitch, ArrayView<int> steps)
     {

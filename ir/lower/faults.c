@@ -81,7 +81,7 @@ static void lower_checks(const IrFaultPass *pass, IrBlock *block) {
         if (is_in_independent_loop(pass, block)) require(&builder, pass->ok_in_iteration, ir_operand(check, 0));
         ir_remove_value(check);
     }
-    if (is_in_independent_loop(pass, block) && block == loop->latches.items[0]) {
+    if (loop && pass->is_independent[loop->index] && block == loop->latches.items[0]) {
         IrBuilder builder = ir_build_before(block->last);
         ir_write_slot(&builder, pass->ok_in_iteration, ir_constant(builder.function, IR_BOOL, true));
     }

@@ -46,7 +46,8 @@ static class Sobel
         b[i] = Slope(a[i - n - 1], a[i - n], a[i - n + 1], a[i - 1], a[i + 1], a[i + n - 1], a[i + n], a[i + n + 1]);
     }
 
-    static byte Slope(int northWest, int north, int northEast, int west, int east, int southWest, int south, int southEast)
+    static byte Slope(
+        int northWest, int north, int northEast, int west, int east, int southWest, int south, int southEast)
     {
         int across = northEast + 2 * east + southEast - northWest - 2 * west - southWest;
         int down = southWest + 2 * south + southEast - northWest - 2 * north - northEast;
@@ -62,7 +63,8 @@ static class Sobel
         Forms forms = new(
             () => trial.Gpu.Edges(n, n, n, a, b),
             () => trial.Gpu.For2D(n, n, (y, x) => Edges(y, x, n, a.AsSpan(), b.AsSpan())),
-            () => trial.Gpu.For2D(n, n, [GpuKernel(Unchecked = true)] (y, x) => Edges(y, x, n, a.AsSpan(), b.AsSpan())));
+            () => trial.Gpu.For2D(n, n,
+                [GpuKernel(Unchecked = true)] (y, x) => Edges(y, x, n, a.AsSpan(), b.AsSpan())));
         return trial.Compare(new(n, n), output, (y, x) => Edges(y, x, n, input.Host, output.Host), forms,
             groups => kernel(groups, n, input.Theirs, output.Theirs));
     }

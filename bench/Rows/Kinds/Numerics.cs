@@ -3,7 +3,7 @@ using ILGPU.Runtime;
 
 namespace Bench.Rows.Kinds;
 
-/// <summary>Gives each point of 8 dimensions the nearest of 32 centres. Neither number is a constant to the kernel.</summary>
+/// <summary>Gives each point of 8 dimensions the nearest of 32 centres. The kernel knows neither number.</summary>
 static class Clusters
 {
     [GpuKernel]
@@ -42,18 +42,20 @@ static class Clusters
         Shared<float> input = trial.Share(Data.Noise(n * width, 1)), means = trial.Share(Data.Noise(k * width, 2));
         Shared<int> output = trial.Share(new int[n]);
         var (points, centres, labels) = (input.Ours, means.Ours, output.Ours);
-        var kernel = trial.Ilgpu.LoadStreamKernel<int, int, ArrayView<float>, ArrayView<float>, ArrayView<int>>(IlgpuAssign);
+        var kernel = trial.Ilgpu
+            .LoadStreamKernel<int, int, ArrayView<float>, ArrayView<float>, ArrayView<int>>(IlgpuAssign);
         Forms forms = new(
             () => trial.Gpu.Assign(n, k, width, points, centres, labels),
             () => trial.Gpu.For(0, n, i => Assign(i, k, width, points.AsSpan(), centres.AsSpan(), labels.AsSpan())),
             () => trial.Gpu.For(0, n, [GpuKernel(Unchecked = true)] (int i) =>
                 Assign(i, k, width, points.AsSpan(), centres.AsSpan(), labels.AsSpan())));
-        return trial.Compare(new(n, 1), output, (_, i) => Assign(i, k, width, input.Host, means.Host, output.Host), forms,
+        return trial.Compare(new(n, 1), output,
+            (_, i) => Assign(i, k, width, input.Host, means.Host, output.Host), forms,
             groups => kernel(groups, k, width, input.Theirs, means.Theirs, output.Theirs));
     }
 }
 
-/// <summary>Gaussian elimination in a local copy of each system. Their diagonals dominate, so it needs no pivots.</summary>
+/// <summary>Gaussian elimination in a local copy of each system, whose diagonal dominates.</summary>
 static class Solves
 {
     const int Size = 4, Width = Size + 1, Entries = Size * Width;
@@ -68,7 +70,8 @@ static class Solves
             {
                 if (row == pivot) continue;
                 float factor = m[row * Width + pivot] / m[pivot * Width + pivot];
-                for (int column = pivot; column < Width; column++) m[row * Width + column] -= factor * m[pivot * Width + column];
+                for (int column = pivot; column < Width; column++)
+                    m[row * Width + column] -= factor * m[pivot * Width + column];
             }
         for (int row = 0; row < Size; row++) x[i * Size + row] = m[row * Width + Size] / m[row * Width + row];
     }
@@ -84,7 +87,8 @@ static class Solves
             {
                 if (row == pivot) continue;
                 float factor = m[row * Width + pivot] / m[pivot * Width + pivot];
-                for (int column = pivot; column < Width; column++) m[row * Width + column] -= factor * m[pivot * Width + column];
+                for (int column = pivot; column < Width; column++)
+                    m[row * Width + column] -= factor * m[pivot * Width + column];
             }
         for (int row = 0; row < Size; row++) x[i * Size + row] = m[row * Width + Size] / m[row * Width + row];
     }

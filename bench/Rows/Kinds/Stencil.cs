@@ -36,14 +36,18 @@ static class Stencil
             () => gpu.Diffuse(n, n, n, n, a, b),
             () => gpu.For3D(n, n, n, (z, y, x) => Diffuse(z, y, x, n, a, b)),
             () => gpu.For3D(n, n, n, [GpuKernel(Unchecked = true)] (z, y, x) => Diffuse(z, y, x, n, a, b)));
-        return trial.Compare(new(n, n, n), output, forms, groups => kernel(groups, n, input.Theirs, output.Theirs), launch =>
+        return trial.Compare(
+            new(n, n, n), output, forms, groups => kernel(groups, n, input.Theirs, output.Theirs), Time);
+
+        double Time(Action launch)
         {
             Array.Clear(b);
             double time = Clock.Median(Enumerable.Range(0, 5).Select(_ => DeviceTime(gpu, launch)));
-            Buffer.BlockCopy(b, 0, input.Host, 0, bytes);
-            Data.Verify(input.Host.AsSpan().SequenceEqual(output.Host), "cil2spv");
+            float[] actual = new float[b.Length];
+            Buffer.BlockCopy(b, 0, actual, 0, bytes);
+            Data.Verify(actual.AsSpan().SequenceEqual(output.Host), "cil2spv");
             return time;
-        });
+        }
     }
 
     static double DeviceTime(GpuDevice gpu, Action launch)

@@ -31,7 +31,7 @@ sealed class Trial(Machine machine) : IDisposable
         return new(data, ours, theirs.View);
     }
 
-    /// <summary><paramref name="onClr"/> does one work item, by its row and column, into the output's host array.</summary>
+    /// <summary><paramref name="onClr"/> does the work item of a row and a column, on the host arrays.</summary>
     public Result Compare<T>(
         Index2D extent, Shared<T> output, Action<int, int> onClr, Forms forms, Action<KernelConfig> ilgpu)
         where T : unmanaged, INumber<T>
@@ -46,7 +46,7 @@ sealed class Trial(Machine machine) : IDisposable
         });
     }
 
-    /// <summary>The output's host array holds the right result. <paramref name="time"/> checks and times a form.</summary>
+    /// <summary>The output's host array is right. <paramref name="time"/> checks and times a form.</summary>
     public Result Compare<T>(
         Index3D extent, Shared<T> output, Forms forms, Action<KernelConfig> ilgpu, Func<Action, double> time)
         where T : unmanaged, INumber<T>

@@ -65,7 +65,8 @@ sealed class ArrayCase<T, TData>(Type glue) : ArrayCase(glue) where T : unmanage
 {
     static readonly byte[] Noise = MakeNoise();
 
-    readonly Action<int, int, int[], List<TData>> step = Bind<Action<int, int, int[], List<TData>>>(glue.GetMethod("Step"));
+    readonly Action<int, int, int[], List<TData>> step =
+        Bind<Action<int, int, int[], List<TData>>>(glue.GetMethod("Step"));
     readonly Action<GpuDevice, int[], List<TData>> launch =
         Bind<Action<GpuDevice, int[], List<TData>>>(glue.GetMethod("Launch"));
 
@@ -135,7 +136,8 @@ sealed class ArrayCase<T, TData>(Type glue) : ArrayCase(glue) where T : unmanage
         var random = new Random(1);
         byte[] noise = new byte[40_000];
         random.NextBytes(noise);
-        for (int top = 3; top < noise.Length; top += 4) noise[top] = (byte)(noise[top] & 0x80 | random.Next(0x3f, 0x41));
+        for (int top = 3; top < noise.Length; top += 4)
+            noise[top] = (byte)(noise[top] & 0x80 | random.Next(0x3f, 0x41));
         return noise;
     }
 

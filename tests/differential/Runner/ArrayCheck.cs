@@ -5,12 +5,13 @@ using Cil2Spv.Vulkan;
 
 namespace Differential;
 
-/// <summary>How many kernels ran, and how many took each kind of variant. Its text is a line that parses back.</summary>
+/// <summary>How many kernels ran, and took each kind of variant. Its text is a line that parses back.</summary>
 public sealed record Coverage(int Kernels = 0, int Guarded = 0, int Merged = 0, int Aligned = 0)
 {
     public static Coverage? Parse(string line) =>
-        line.Split(' ') is ["Of", var kernels, "kernels", _, _, var guarded, _, _, _, _, var merged, _, _, _, var aligned, ..]
-            ? new(int.Parse(kernels), int.Parse(guarded), int.Parse(merged), int.Parse(aligned))
+        line.StartsWith("Of ", StringComparison.Ordinal)
+        && line.Split(' ').Where(word => word.All(char.IsDigit)).Select(int.Parse).ToArray() is [_, _, _, _] counts
+            ? new(counts[0], counts[1], counts[2], counts[3])
             : null;
 
     public static Coverage operator +(Coverage left, Coverage right) => new(
@@ -89,14 +90,16 @@ sealed class ArrayCheck(string path)
     static int[] ShortestLengths(ArrayCase kernel, Extent extent)
     {
         int side = extent.Rows + extent.Steps + 4;
-        int[] lengths = [.. Enumerable.Repeat(kernel.TakesGrids ? side + extent.End : 2 * side * (side + extent.Pitch), 4)];
+        int ample = kernel.TakesGrids ? side + extent.End : 2 * side * (side + extent.Pitch);
+        int[] lengths = [ample, ample, ample, ample];
         for (int at = 0; at < lengths.Length; at++)
         {
             int tooShort = -1, enough = lengths[at];
             while (enough - tooShort > 1)
             {
                 lengths[at] = tooShort < 0 ? 0 : (tooShort + enough) / 2;
-                if (kernel.RunOnClr(extent, Apart(lengths), goOn: false).Fault == ArrayCase.NoFault) enough = lengths[at];
+                bool fits = kernel.RunOnClr(extent, Apart(lengths), goOn: false).Fault == ArrayCase.NoFault;
+                if (fits) enough = lengths[at];
                 else tooShort = lengths[at];
             }
             lengths[at] = enough;

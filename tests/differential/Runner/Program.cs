@@ -22,7 +22,8 @@ Parallel.ForEach(paths, new ParallelOptions { MaxDegreeOfParallelism = Environme
 
 if (coverage.Kernels > 0) Console.WriteLine(coverage);
 Console.WriteLine($"{tested.Count - failed.Count} methods agree with the CLR and {failed.Count} differ, on " +
-    $"{(device.IsValueCreated || coverage.Kernels > 0 ? Gpu.Default.Name : "no device")}; {throwing} of {runs} runs throw");
+    $"{(device.IsValueCreated || coverage.Kernels > 0 ? Gpu.Default.Name : "no device")}; " +
+    $"{throwing} of {runs} runs throw");
 return failed.Count == 0 && tested.Count > 0 ? 0 : 1;
 
 void RunMethods(string path)

@@ -48,10 +48,12 @@ sealed class ArrayKernelGenerator
             Form.LambdaOnGrids => $"{element.Name}[,]",
             _ => $"GpuBuffer<{element.Name}>",
         };
-        string input = IsNamed ? $"ReadOnlySpan<{element.Name}>" : data, output = IsNamed ? $"Span<{element.Name}>" : data;
+        string input = IsNamed ? $"ReadOnlySpan<{element.Name}>" : data;
+        string output = IsNamed ? $"Span<{element.Name}>" : data;
         bool isLong = form == Form.LambdaOnBuffers && rank == 1 && dice.Chance(50);
         string indices = rank == 2 ? "y, x" : "x";
-        string arrays = string.Join(", ", "abco".Select(name => form == Form.NamedOnSpans ? $"{name}.AsSpan()" : $"{name}"));
+        string arrays =
+            string.Join(", ", "abco".Select(name => form == Form.NamedOnSpans ? $"{name}.AsSpan()" : $"{name}"));
         string call = $"Subject.Run({indices}, n, h, p, k, d, trap, {arrays})";
         string launch =
             IsNamed ? $"device.Run({(rank == 2 ? "h, n" : "n")}, n, h, p, k, d, trap, {arrays})"
@@ -87,7 +89,8 @@ sealed class ArrayKernelGenerator
 
     string Body()
     {
-        string edges = rank == 2 ? "x < 1 || x >= n - 1 || y < 1 || y >= h - 1" : "x < 1 || x >= n - 1";
+        string edges = dice.Pick("x < 1 || x >= n - 1", "x == 0 || x == n - 1");
+        if (rank == 2) edges += dice.Pick(" || y < 1 || y >= h - 1", " || y == 0 || y == h - 1");
         string column = dice.Pick("x", "x", "x", "x", "x + d", "x + d", "n - 1 - x");
         string cell = rank == 1 ? "column" : dice.Chance(85) ? "y * p + column" : "column * h + y";
         return $"""
@@ -107,12 +110,13 @@ sealed class ArrayKernelGenerator
         (8, () => $"{dice.Pick("sum", "sum", "other")} += {Value(2)};\n"),
         (2, () => $"sum = sum * {(element.IsFloating ? "0.75f" : "3")} + {Value(1)};\n"),
         (3, Store),
-        (1, () => $"{Own()}{dice.Pick(element.Fields).Name}++;\n"),
+        (counters.Count > 0 ? 6 : 1, Accumulate),
         (depth > 0 ? 5 : 0, () => Loop(counters, name => dice.Pick(
             $"{name} = 0; {name} < k; {name}++", $"{name} = 0; {name} < k; {name}++",
             $"{name} = k - 1; {name} >= 0; {name}--", $"{name} = 0; {name} < k; {name} += 2",
             dice.Chance(2 * wildness)
-                ? $"{name} = {dice.Pick("0", "(int)x % 3")}; {name} < {dice.Pick("x % 4", $"((int){Read()} & 7)")}; {name}++"
+                ? $"{name} = {dice.Pick("0", "(int)x % 3")}; " +
+                    $"{name} < {dice.Pick("x % 4", $"((int){Read()} & 7)")}; {name}++"
                 : $"{name} = 0; {name} <= k - 2; {name}++"),
             depth)),
         (depth > 0 ? 4 : 0, () => Loop(offsets, name => $"{name} = -1; {name} <= 1; {name}++", depth)),
@@ -133,6 +137,12 @@ sealed class ArrayKernelGenerator
     string Condition() => dice.Chance(2 * wildness)
         ? dice.Pick($"{Read()} > {Read()}", "x % 3 == 0", "(x & 4) != 0", "sum > other")
         : dice.Pick("k > 6", "x > 0", "x < n - 2", "x >= k", rank == 2 ? "y > 1 && y < h - 1" : "x + 1 < n");
+
+    string Accumulate()
+    {
+        (string name, string type) = dice.Pick(element.Fields);
+        return $"{Own()}{name} += ({type})({Read()} * {Read()});\n";
+    }
 
     string Store() => Store(Own());
 
@@ -162,7 +172,8 @@ sealed class ArrayKernelGenerator
 
     string Read() => Input() + dice.Pick(element.Fields).Name;
 
-    string Own() => dice.Chance(50) ? Own("o", dice.Between(0, cells - 1)) : Own("c", dice.Between(0, Math.Max(0, cells - 2)));
+    string Own() =>
+        dice.Chance(50) ? Own("o", dice.Between(0, cells - 1)) : Own("c", dice.Between(0, Math.Max(0, cells - 2)));
 
     string Own(string array, int cell) =>
         form == Form.LambdaOnGrids ? $"{array}[y, column * {cells} + {cell}]" : $"{array}[cell * {cells} + {cell}]";
@@ -173,9 +184,11 @@ sealed class ArrayKernelGenerator
         if (rank == 1 && counters.Count > 0 && dice.Chance(50))
         {
             string counter = dice.Pick(counters);
-            return $"{array}[{dice.Pick(counter, $"x * k + {counter}", $"{counter} * p + {column}", $"x + {counter}")}]";
+            string index = dice.Pick(counter, $"x * k + {counter}", $"{counter} * p + {column}", $"x + {counter}");
+            return $"{array}[{index}]";
         }
-        if (rank == 1) return $"{array}[{(dice.Chance(15) ? $"{dice.Between(2, 4)} * x + {dice.Between(0, 3)}" : column)}]";
+        if (rank == 1)
+            return $"{array}[{(dice.Chance(15) ? $"{dice.Between(2, 4)} * x + {dice.Between(0, 3)}" : column)}]";
         string row = Index("y", "h");
         if (dice.Chance(8)) (row, column) = (column, row);
         return form == Form.LambdaOnGrids ? $"{array}[{row}, {column}]" : $"{array}[({row}) * p + {column}]";
@@ -196,7 +209,15 @@ sealed class ArrayKernelGenerator
                 $"Math.Clamp({index} + {offset}, 0, {extent} - 1)",
                 $"Math.Min(Math.Max({index} + 2 * {offset}, 0), {extent} - 1)",
                 $"({index} + {offset} + {extent}) % {extent}", $"{index} + {offset} + 1")),
-            (wildness / 5, () => dice.Pick(
-                $"((int){Read()} & 3)", $"Math.Abs((int){Read()} % 5)", $"Math.Clamp((int){Read()}, 0, {extent} - 1)", $"{index} * d + {index}")));
+            (wildness / 5, () => IndexFromData(index, extent)));
+    }
+
+    string IndexFromData(string index, string extent)
+    {
+        string place = rank == 1 ? "x" : form == Form.LambdaOnGrids ? "y, x" : "y * p + x";
+        string near = counters.Count > 0 ? $" + {dice.Pick(counters)}" : "";
+        string data = $"(int){dice.Pick("a", "b")}[{place}{near}]{dice.Pick(element.Fields).Name}";
+        return dice.Pick(
+            $"({data} & 3)", $"Math.Abs({data} % 5)", $"Math.Clamp({data}, 0, {extent} - 1)", $"{index} * d + {index}");
     }
 }
