@@ -51,7 +51,7 @@ void ir_select_variant(IrLowering *lowering, uint32_t index) {
 static bool lower_aligned_memory(IrLowering *lowering, const IrPointsTo *points_to, Diagnostics *diagnostics) {
     IrKernel *kernel = lowering->kernel;
     c2s_buffer *buffers = kernel->buffers.items;
-    if (buffers) kernel->buffers.items = arena_copy(points_to->arena, buffers, kernel->buffers.count * sizeof *buffers);
+    kernel->buffers.items = arena_copy(points_to->arena, buffers, kernel->buffers.count * sizeof *buffers);
     VEC_EACH (guard, lowering->variant->guards) {
         if (guard->kind == C2S_GUARD_ALIGNED && guard->b > kernel->buffers.items[guard->a].alignment)
             kernel->buffers.items[guard->a].alignment = guard->b;

@@ -106,9 +106,9 @@ static IrValue *copy_of(IrValue *const *copies, IrValue *value) {
 }
 
 // `state` holds a value for each phi of the header. Returns whether the loop would take the step, its counter aside.
-static IrValue *emit_step(const Walk *walk, IrBuilder *builder, IrValue **copies, IrValueList state) {
+static IrValue *emit_step(const Walk *walk, IrBuilder *builder, IrValue **copies, IrValue **state) {
     uint32_t position = 0;
-    IR_EACH_PHI (phi, walk->loop->header) copies[phi->id] = state.items[position++];
+    IR_EACH_PHI (phi, walk->loop->header) copies[phi->id] = state[position++];
     VEC_EACH (item, walk->values) {
         const IrValue *value = *item;
         if (value->op == IR_PHI || ir_has_property(value, IR_ENDS_BLOCK)) continue;
@@ -121,8 +121,7 @@ static IrValue *emit_step(const Walk *walk, IrBuilder *builder, IrValue **copies
                                 : ir_emit_like(builder, value, operands);
     }
     position = 0;
-    IR_EACH_PHI (phi, walk->loop->header)
-        state.items[position++] = copy_of(copies, ir_operand(phi, !walk->counter.entry));
+    IR_EACH_PHI (phi, walk->loop->header) state[position++] = copy_of(copies, ir_operand(phi, !walk->counter.entry));
     IrValue *test = copy_of(copies, ir_operand(walk->loop->header->last, 0));
     return stays_if_true(walk) ? test : ir_emit_unary(builder, IR_NOT, test);
 }
@@ -143,12 +142,13 @@ static void add_long_steps(const Walk *walk, Arena *scratch) {
     IrBlock *done = ir_split_incoming(header, counter->entry);
     IrBuilder body = ir_build_at_end(ir_add_block(header->function));
 
-    IrValueList state = {0};
+    IrValue **state = ARENA_ARRAY(scratch, IrValue *, walk->values.count);
+    uint32_t position = 0;
     IR_EACH_PHI (phi, header) {
         IrValue *twin = ir_add_phi(test.block, phi->type);
         ir_add_phi_operand(twin, ir_operand(phi, counter->entry));
         phi->operands[counter->entry] = twin;
-        VEC_PUSH(scratch, state, twin);
+        state[position++] = twin;
     }
     IrValue *end = emit_end(walk, &before);
     IrValue *goes_on = ir_emit_binary(&test, IR_SLT, ir_operand(counter->phi, counter->entry), end);
@@ -158,8 +158,8 @@ static void add_long_steps(const Walk *walk, Arena *scratch) {
     }
     ir_replace_jump(test.block, goes_on, body.block, done);
     ir_emit_jump(&body, test.block);
-    uint32_t position = 0;
-    IR_EACH_PHI (phi, header) ir_add_phi_operand(ir_operand(phi, counter->entry), state.items[position++]);
+    position = 0;
+    IR_EACH_PHI (phi, header) ir_add_phi_operand(ir_operand(phi, counter->entry), state[position++]);
 }
 
 static bool lengthen_steps(IrFunction *function, bool (*suits)(Walk *walk)) {
