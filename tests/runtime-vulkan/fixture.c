@@ -129,7 +129,10 @@ c2s_counters fixture_count(Fixture *fixture, c2s_counters *last) {
                           last->dispatches - old.dispatches,
                           last->barriers - old.barriers,
                           last->submissions - old.submissions,
-                          last->memory_held};
+                          last->memory_held,
+                          last->guarded_dispatches - old.guarded_dispatches,
+                          last->merged_dispatches - old.merged_dispatches,
+                          last->aligned_dispatches - old.aligned_dispatches};
 }
 
 c2s_status fixture_launch(Fixture *fixture, c2s_module *module, int count, Inputs inputs) {
