@@ -106,6 +106,17 @@ static void store_element(CilTranslator *translator, CilType *type, uint32_t ran
     cil_store(translator, type, element.address, item);
 }
 
+// A store through the address could not be checked, so the array must have exactly this element type.
+static void push_element_address(CilTranslator *translator, CilType *type, uint32_t rank) {
+    Element element = pop_element(translator, type, rank);
+    if (!translator->is_readonly && !cil_is_exact(type)) {
+        CilCallee question = {.kind = CALLEE_IS_INSTANCE, .type = cil_array_type(type, rank), .number = TEST_EXACT};
+        cil_check(translator, cil_ask(translator->importer, &translator->builder, question, element.array, NULL),
+                  "System.ArrayTypeMismatchException");
+    }
+    cil_push(translator, element.address);
+}
+
 static void create_array(CilTranslator *translator, CilType *type) {
     IrValue *dimensions[MAX_ARRAY_RANK] = {0};
     for (uint32_t i = type->rank ? type->rank : 1; i-- > 0;) {
@@ -127,7 +138,7 @@ void cil_call_array_method(CilTranslator *translator, CilMethod *method) {
     else if (strcmp(method->name, "Get") == 0)
         cil_push_from(translator, type->element, pop_element(translator, type->element, type->rank).address);
     else if (strcmp(method->name, "Address") == 0)
-        cil_push(translator, pop_element(translator, type->element, type->rank).address);
+        push_element_address(translator, type->element, type->rank);
     else if (strcmp(method->name, "Set") == 0)
         store_element(translator, type->element, type->rank);
     else if (method->parameters.count == (type->rank ? type->rank : 1))
@@ -156,7 +167,7 @@ bool cil_translate_array(CilTranslator *translator) {
     if (opcode == CIL_OP_NEWARR)
         create_array(translator, cil_array_type(element, 0));
     else if (opcode == CIL_OP_LDELEMA)
-        cil_push(translator, cil_pop_element(translator, element));
+        push_element_address(translator, element, 0);
     else if (translator->instruction.pushes)
         cil_push_from(translator, element, cil_pop_element(translator, element));
     else

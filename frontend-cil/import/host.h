@@ -85,8 +85,6 @@ void cil_add_tested_tags(CilHost *host, CilTagSet *tags, CilType *tested);
 void cil_name_types(CilHost *host, CilTagSet tags);
 // The type of the field or element that the reference was loaded from; NULL if that is not evident.
 CilType *cil_declared_type(const CilHost *host, IrValue *object);
-// Whether an object of this static type has exactly that type.
-bool cil_is_exact(const CilType *type);
 
 // ---- dispatch.c
 
@@ -112,6 +110,10 @@ bool cil_link_text(CilHost *host);
 // Notes whether the kernel uses Workgroup, and answers what it asks about its group. Returns whether it had asked.
 bool cil_link_group(CilHost *host);
 void cil_enforce_group_rules(CilHost *host, CilReport *report, const IrPointsTo *points_to);
+
+// ---- null_pointers.c
+
+void cil_check_null_pointers(CilHost *host);
 
 // ---- rules.c
 

@@ -51,6 +51,11 @@ uint32_t cil_natural_alignment(const CilLayout *layout) {
     return unit;
 }
 
+bool cil_is_exact(const CilType *type) {
+    while (type->kind == CIL_ARRAY) type = type->element;
+    return type->is_sealed || type->kind != CIL_CLASS;
+}
+
 bool cil_is_delegate(CilType *type) {
     CilType *base = type->kind == CIL_CLASS ? cil_base_type(type) : NULL;
     return base && cil_is_named(base, "System.MulticastDelegate");

@@ -52,7 +52,7 @@ typedef enum CilWorkItemPart { ITEM_X, ITEM_Y, ITEM_Z, ITEM_OUTPUT, ITEM_DISPATC
 typedef enum CilTextMarker { TEXT_NODE, TEXT_OF, TEXT_STORE, TEXT_STORE_PLACE } CilTextMarker;
 
 // Unboxing also takes an enum for its underlying type, and the reverse.
-typedef enum CilTypeTest { TEST_INSTANCE, TEST_UNBOXES } CilTypeTest;
+typedef enum CilTypeTest { TEST_INSTANCE, TEST_UNBOXES, TEST_EXACT } CilTypeTest;
 
 typedef VEC(CilAssembly *) CilAssemblySet;
 typedef VEC(uint32_t) CilTagSet;
@@ -109,6 +109,8 @@ static inline uint32_t cil_count_arguments(const CilMethod *method) {
 }
 // The widest word, up to 8 bytes, that the layout's alignment allows and its size is made of.
 uint32_t cil_natural_alignment(const CilLayout *layout);
+// Whether an object of this static type has exactly that type.
+bool cil_is_exact(const CilType *type);
 bool cil_is_delegate(CilType *type);
 bool cil_is_exception(CilType *type);
 

@@ -135,7 +135,10 @@ IrKernel *cil_import_kernel(CilImporter *importer, const CilKernel *source, Aren
     }
     cil_flatten_places(&host, true);
     cil_place_in_columns(&host);
-    if (source->unchecked) drop_bounds_checks(&host, source);
+    if (source->unchecked)
+        drop_bounds_checks(&host, source);
+    else
+        cil_check_null_pointers(&host);
     ir_simplify(kernel->function);
     ir_untangle_barriers(kernel->function);
     cil_enforce_rules(&host, &report);

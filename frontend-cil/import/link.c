@@ -34,6 +34,7 @@ IrValue *cil_answer_locally(IrBuilder *builder, const CilCallee *question, IrVal
 bool cil_passes_test(CilImporter *importer, const CilCallee *question, uint32_t tag) {
     CilType *type = importer->tags.items[tag].type;
     if (!type) return false;
+    if (question->number == TEST_EXACT) return type == question->type;
     if (question->number == TEST_UNBOXES && type->kind < CIL_STRUCT) return type->kind == question->type->kind;
     return cil_is_instance(type, question->type);
 }

@@ -3,11 +3,6 @@
 
 #include <string.h>
 
-bool cil_is_exact(const CilType *type) {
-    while (type->kind == CIL_ARRAY) type = type->element;
-    return type->is_sealed || type->kind != CIL_CLASS;
-}
-
 static void add_tag(CilHost *host, CilTagSet *tags, uint32_t tag) {
     VEC_EACH (member, *tags)
         if (*member == tag) return;

@@ -153,6 +153,7 @@ static IrValue *answer_about_path(CilHost *host, IrValue *call, uint32_t path) {
     case CALLEE_TYPE_OF:
         return cil_is_exact(known.type) ? cil_type_handle(host->importer, builder.function, known.type) : NULL;
     case CALLEE_IS_INSTANCE:
+        if (question->number == TEST_EXACT) return NULL;
         if (cil_is_instance(known.type, question->type)) return is_present(host, &builder, path);
         return cil_is_exact(known.type) ? ir_constant(builder.function, IR_BOOL, false) : NULL;
     default: return NULL;

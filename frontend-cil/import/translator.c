@@ -202,6 +202,8 @@ static bool translate_control(CilTranslator *translator) {
         translator->constrained = cil_type_operand(translator);
     else if (instruction->opcode == CIL_OP_VOLATILE)
         translator->is_volatile = true;
+    else if (instruction->opcode == CIL_OP_READONLY)
+        translator->is_readonly = true;
     else
         return instruction->flow == CIL_FLOW_PREFIX || instruction->opcode == CIL_OP_NOP ||
                instruction->opcode == CIL_OP_BREAK;
@@ -222,7 +224,7 @@ static void translate_instruction(CilTranslator *translator) {
                                 instruction->opcode == CIL_OP_CALLI ? "; call a method or a delegate" : ""));
     if (instruction->flow != CIL_FLOW_PREFIX) {
         translator->constrained = NULL;
-        translator->is_volatile = false;
+        translator->is_volatile = translator->is_readonly = false;
     }
 }
 

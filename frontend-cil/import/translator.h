@@ -51,7 +51,7 @@ typedef struct CilTranslator {
     CilRegion *regions;      // by clause
     CilInstruction instruction;
     CilType *constrained;
-    bool is_volatile;
+    bool is_volatile, is_readonly;
     VEC(uint32_t) starts;  // by depth of the stack: the last offset at which it was so deep
     uint32_t open_strings; // interpolations, which empty the stack within an expression
     bool *is_unevaluated;  // by offset: computes an argument of an exception's constructor; NULL if none does

@@ -50,6 +50,23 @@ public unsafe class MemoryTests
     static long Twice(Func<long, long> step, long start) => step(step(start));
 
     [Fact]
+    public void FollowingANullReferenceThrows() => AgreeOn<NullReferenceException>(i =>
+    {
+        Span<int> items = [1, 2, 3];
+        ref int found = ref i % 7 == 3 ? ref Unsafe.NullRef<int>() : ref items[i % 3];
+        return found;
+    });
+
+    [Fact]
+    public void ReferenceIntoACovariantArrayThrows() => AgreeOn<ArrayTypeMismatchException>(i =>
+    {
+        object[] items = i % 5 == 4 ? new string[2] : new object[2];
+        ref object first = ref items[0];
+        first = "text";
+        return ((string)items[0]).Length;
+    });
+
+    [Fact]
     public void RefsMergeFromDifferentStorage() => Agree(i =>
     {
         int local = 5;
