@@ -12,7 +12,7 @@ namespace Differential;
 /// </summary>
 sealed record Extent(int First, int End, int Rows, int Pitch, int Steps, int Shift = 0, int Trap = -99)
 {
-    public int[] Numbers => [First, End, Rows, Pitch, Steps, Shift, Trap];
+    public int[] Numbers() => [First, End, Rows, Pitch, Steps, Shift, Trap];
 }
 
 /// <summary>Where an argument lies. Counts are in elements, but the Length of a T[,] is in rows.</summary>
@@ -77,7 +77,7 @@ sealed class ArrayCase<T, TData>(Type glue) : ArrayCase(glue) where T : unmanage
         WithData(Gpu.Cpu, extent, slices, data =>
         {
             string? fault = null;
-            int[] numbers = extent.Numbers;
+            int[] numbers = extent.Numbers();
             for (int y = 0; y < extent.Rows; y++)
                 for (int x = extent.First; x < extent.End && (goOn || fault is null); x++)
                     if (Batch.Catch(() => step(y, x, numbers, data)) is Exception thrown)
@@ -88,7 +88,7 @@ sealed class ArrayCase<T, TData>(Type glue) : ArrayCase(glue) where T : unmanage
     public override Aftermath Run(GpuDevice device, Extent extent, Slice[] slices) =>
         WithData(device, extent, slices, data => Batch.Catch(() =>
         {
-            launch(device, extent.Numbers, data);
+            launch(device, extent.Numbers(), data);
             device.Synchronize();
         }) is Exception thrown ? Describe(thrown) : null);
 

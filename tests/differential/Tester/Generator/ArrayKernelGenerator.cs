@@ -110,7 +110,7 @@ sealed class ArrayKernelGenerator
         (8, () => $"{dice.Pick("sum", "sum", "other")} += {Value(2)};\n"),
         (2, () => $"sum = sum * {(element.IsFloating ? "0.75f" : "3")} + {Value(1)};\n"),
         (3, Store),
-        (counters.Count > 0 ? 6 : 1, Accumulate),
+        (counters.Count > 0 ? 14 : 1, Accumulate),
         (depth > 0 ? 5 : 0, () => Loop(counters, name => dice.Pick(
             $"{name} = 0; {name} < k; {name}++", $"{name} = 0; {name} < k; {name}++",
             $"{name} = k - 1; {name} >= 0; {name}--", $"{name} = 0; {name} < k; {name} += 2",
@@ -141,7 +141,8 @@ sealed class ArrayKernelGenerator
     string Accumulate()
     {
         (string name, string type) = dice.Pick(element.Fields);
-        return $"{Own()}{name} += ({type})({Read()} * {Read()});\n";
+        string alias = dice.Chance(60) ? $" + {Own("c", 0)}{name} / 16" : "";
+        return $"{Own("o", dice.Between(0, Math.Min(1, cells - 1)))}{name} += ({type})({Read()} * {Read()}{alias});\n";
     }
 
     string Store() => Store(Own());
