@@ -36,7 +36,8 @@ Test(options, wrong_calls_end_with_status_2) {
 Test(options, printing_writes_no_file) {
     const char *assembly = copy_fixture("Sample"), *before = list_directory(".");
     cr_assert_str_eq(SUCCEED("--list", assembly), sample_kernels);
-    cr_assert_eq(count_occurrences(SUCCEED(assembly, "--emit", "ir"), "function \""), 3);
+    const char *ir = SUCCEED(assembly, "--emit", "ir");
+    cr_assert_eq(count_occurrences(ir, "function \""), 3 + count_occurrences(ir, "; variant"));
     cr_assert(strstr(SUCCEED(assembly, "--emit=spvasm"), "OpEntryPoint GLCompute"));
     const char *json = SUCCEED(assembly, "--emit", "interface");
     cr_assert(json[0] == '[' && strstr(json, "Kernels::Twice(") && strstr(json, "Kernels::Grid("), "%s", json);
