@@ -1,5 +1,6 @@
 #include "ir/lower/lavapipe.h"
 
+#include "ir/analysis/dominators.h"
 #include "ir/lower/edit.h"
 #include "support/include/cil2spv_interface.h"
 
@@ -72,12 +73,13 @@ void ir_hide_common_addresses(IrFunction *function) {
     Arena scratch = {0};
     bool *differs = ARENA_ARRAY(&scratch, bool, function->value_count);
     IrValueList loads = {0};
-    IR_EACH_BLOCK (block, function) {
-        IR_EACH_VALUE (value, block) {
+    IrBlockList order = ir_order_blocks(function, &scratch);
+    VEC_EACH (block, order) {
+        IR_EACH_VALUE (value, *block) {
             for (uint32_t index = 0; index < value->operand_count; index++)
                 differs[value->id] |= differs_in_group(differs, ir_operand(value, index));
             bool is_load = value->op == IR_DEVICE_LOAD || value->op == IR_WIDE_LOAD;
-            if (!is_load || differs[value->id] || has_safe_loads(block)) continue;
+            if (!is_load || differs[value->id] || has_safe_loads(*block)) continue;
             VEC_PUSH(&scratch, loads, value);
             differs[value->id] = true;
         }
