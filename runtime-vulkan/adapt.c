@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LOOSE_GROUP_SIZE = 256 }; // twice what Vulkan guarantees
-
 static c2s_status check_needs(const c2s_interface *interface, const c2s_device_info *info, c2s_error *error) {
     static const char *const names[C2S_FEATURE_COUNT] = {
         [C2S_FEATURE_FLOAT64] = "Float64 (double)",
@@ -64,9 +62,13 @@ static bool is_capability(const uint32_t *instruction) {
 }
 
 uint32_t adapt_group_divisor(const c2s_interface *interface, const Adapter *adapter) {
-    bool is_small = adapter->info.max_group_size < LOOSE_GROUP_SIZE ||
-                    adapter->properties.limits.maxComputeWorkGroupSize[0] < LOOSE_GROUP_SIZE;
-    return is_small && interface->flags & C2S_KERNEL_LOOSE_GROUPS ? 2 : 1;
+    if (!(interface->flags & C2S_KERNEL_LOOSE_GROUPS)) return 1;
+    const uint32_t *size = interface->variants[0].group_size;
+    uint32_t widest = (uint32_t)smaller(adapter->properties.limits.maxComputeWorkGroupSize[0],
+                                        adapter->info.max_group_size / size[1] / size[2]);
+    uint32_t divisor = 1;
+    while (size[0] / divisor > widest && size[0] / divisor % 2 == 0) divisor *= 2;
+    return divisor;
 }
 
 static c2s_status check_limits(const c2s_interface *interface, const Adapter *adapter, c2s_error *error) {

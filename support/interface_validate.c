@@ -75,8 +75,6 @@ static bool guard_is_valid(const c2s_interface *interface, const c2s_guard *guar
 }
 
 static bool variant_is_valid(const c2s_interface *interface, const c2s_variant *variant) {
-    if (interface->flags & C2S_KERNEL_LOOSE_GROUPS && (variant->group_size[0] | variant->items_per_group[0]) % 2)
-        return false;
     uint64_t items = 1;
     for (uint32_t axis = 0; axis < 3; axis++) {
         uint32_t group = variant->group_size[axis], per_group = variant->items_per_group[axis];
@@ -84,6 +82,10 @@ static bool variant_is_valid(const c2s_interface *interface, const c2s_variant *
         items *= per_group;
         if (items > LARGEST_GROUP) return false;
     }
+    uint32_t width = interface->variants[0].group_size[0];
+    if (interface->flags & C2S_KERNEL_LOOSE_GROUPS &&
+        (variant->group_size[0] != width || variant->items_per_group[0] % width))
+        return false;
     return fits(variant->first_guard, variant->guard_count, interface->guard_count);
 }
 

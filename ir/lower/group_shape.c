@@ -1,10 +1,12 @@
 // Chooses the group of a kernel that does not set one. Its rows are as wide as a subgroup on most devices, so that the
 // subgroup's accesses fall on neighbouring addresses, unless a subgroup that covers a tile touches far fewer lines.
-#include "ir/analysis/counters.h"
+// Loops that gather, as x[columns[j]] does, get larger groups, whose work items share more of the cache.
+#include "ir/analysis/loops.h"
 #include "ir/analysis/strides.h"
+#include "ir/fold/fold.h"
 #include "ir/lower/lower.h"
 
-enum { SUBGROUP_SIZE = 32, TILE_WIDTH = 8, LOOP_WEIGHT = 16 };
+enum { SUBGROUP_SIZE = 32, TILE_WIDTH = 8, LOOP_WEIGHT = 16, GATHERING_GROUP_SIZE = 512 };
 
 typedef struct Shaper {
     Arena scratch;
@@ -32,6 +34,35 @@ static uint64_t weigh_accesses(const Shaper *shaper, uint32_t width) {
     return total;
 }
 
+static bool gathers_in_a_loop(Shaper *shaper) {
+    bool *is_loaded = ARENA_ARRAY(&shaper->scratch, bool, shaper->dominators.order[0]->function->value_count);
+    for (uint32_t position = 0; position < shaper->dominators.count; position++) {
+        const IrBlock *block = shaper->dominators.order[position];
+        if (!shaper->loops.innermost[block->id]) continue;
+        IR_EACH_VALUE (value, block) {
+            for (uint32_t index = 0; value->op != IR_PHI && index < value->operand_count; index++)
+                is_loaded[value->id] |= is_loaded[ir_operand(value, index)->id];
+            if (value->op != IR_LOAD || ir_pointer_base(ir_operand(value, 0))->op != IR_ARGUMENT) continue;
+            // Which element is gathered must differ among work items.
+            if (is_loaded[value->id] && shaper->strides[0][value->id]) return true;
+            is_loaded[value->id] = true;
+        }
+    }
+    return false;
+}
+
+// A kernel that can tell its subgroups apart gets the same ones whatever its accesses.
+static bool sees_neighbours(const IrFunction *function) {
+    IR_EACH_BLOCK (block, function) {
+        IR_EACH_VALUE (value, block) {
+            if (ir_has_property(value, IR_CONVERGES)) return true;
+            for (uint32_t index = 0; index < value->operand_count; index++)
+                if (ir_operand(value, index)->op == IR_PLACE) return true;
+        }
+    }
+    return false;
+}
+
 void ir_choose_group_size(IrLowering *lowering) {
     IrKernel *kernel = lowering->kernel;
     if (kernel->group_size[0]) {
@@ -46,10 +77,12 @@ void ir_choose_group_size(IrLowering *lowering) {
     shaper.loops = ir_find_loops(kernel->function, &shaper.dominators, &shaper.scratch);
     for (uint32_t axis = 0; axis < 2; axis++)
         shaper.strides[axis] = ir_find_strides(&shaper.dominators, axis, &shaper.scratch);
-    bool prefers_tiles = is_loose && 2 * weigh_accesses(&shaper, TILE_WIDTH) < weigh_accesses(&shaper, SUBGROUP_SIZE);
+    bool is_free = is_loose && !sees_neighbours(kernel->function);
+    bool prefers_tiles = is_free && 2 * weigh_accesses(&shaper, TILE_WIDTH) < weigh_accesses(&shaper, SUBGROUP_SIZE);
     uint32_t width = prefers_tiles ? TILE_WIDTH : SUBGROUP_SIZE;
-    lowering->group_size[0] = kernel->rank == 1 ? IR_DEFAULT_GROUP_SIZE : width;
-    lowering->group_size[1] = IR_DEFAULT_GROUP_SIZE / lowering->group_size[0];
+    uint32_t length = is_free && gathers_in_a_loop(&shaper) ? GATHERING_GROUP_SIZE : IR_DEFAULT_GROUP_SIZE;
+    lowering->group_size[0] = kernel->rank == 1 ? length : width;
+    lowering->group_size[1] = kernel->rank == 1 ? 1 : IR_DEFAULT_GROUP_SIZE / width;
     lowering->group_size[2] = 1;
     arena_free(&shaper.scratch);
 }

@@ -21,6 +21,17 @@ static IrValue *decide_extremum(IrIntervals *intervals, const IrValue *value) {
     return possible & ~(below | IR_EQUAL) ? NULL : ir_operand(value, !is_minimum);
 }
 
+// An i32 index against an i64 length that is known to be small. In 32 bits, the facts are about the index itself.
+static IrValue *narrow_comparison(IrIntervals *intervals, IrValue *value) {
+    const IrValue *index = ir_operand(value, 0);
+    IrValue *length = ir_operand(value, 1);
+    if (value->op != IR_ULT || index->op != IR_SEXT || length->op != IR_ARGUMENT) return NULL;
+    IrInterval interval = ir_interval_of(intervals, length);
+    if (interval.low < 0 || interval.high > INT32_MAX) return NULL;
+    IrBuilder builder = ir_build_before(value);
+    return ir_emit_binary(&builder, IR_ULT, ir_operand(index, 0), ir_emit_convert(&builder, IR_NARROW, IR_I32, length));
+}
+
 static IrValue *cheapen_division(IrIntervals *intervals, IrValue *value) {
     IrValue *a = ir_operand(value, 0);
     IrValue *b = ir_operand(value, 1);
@@ -75,7 +86,10 @@ static IrValue *improve(IrIntervals *intervals, IrValue *value) {
         return clamp ? clamp : find_clamp(intervals, value, 1);
     }
     if (value->operand_count != 2 || value->op == IR_PHI || !ir_is_integer(ir_operand(value, 0)->type)) return NULL;
-    if (ir_has_property(value, IR_COMPARES)) return decide_comparison(intervals, value);
+    if (ir_has_property(value, IR_COMPARES)) {
+        IrValue *decided = decide_comparison(intervals, value);
+        return decided ? decided : narrow_comparison(intervals, value);
+    }
     if (value->op >= IR_UDIV && value->op <= IR_SREM) return cheapen_division(intervals, value);
     if (value->op >= IR_UMIN && value->op <= IR_SMAX) return decide_extremum(intervals, value);
     return drop_mask(intervals, value);

@@ -43,16 +43,17 @@ Test(explain, obstacles_are_named_at_their_lines) {
     expect_line(grouped, 44, "not merged: the kernel sets its GroupSize\n");
 }
 
-Test(explain, a_kernel_that_walks_down_columns_gets_narrow_groups) {
+Test(explain, groups_are_shaped_by_the_accesses) {
     const char *assembly = copy_fixture("Explain");
     cr_assert(strstr(SUCCEED(assembly, "--emit=spvasm", "--kernel=Explained.Copy"), "LocalSize 32 8 1"));
     cr_assert(strstr(SUCCEED(assembly, "--emit=spvasm", "--kernel=Explained.Flip"), "LocalSize 8 32 1"));
+    cr_assert(strstr(SUCCEED(assembly, "--emit=spvasm", "--kernel=Explained.GatherRow"), "LocalSize 512 1 1"));
 }
 
 Test(explain, every_kernel_is_explained_and_nothing_is_written) {
     const char *assembly = copy_fixture("Explain");
     const char *before = list_directory(".");
-    cr_assert_eq(count_occurrences(SUCCEED(assembly, "--explain"), "\n\n"), 9);
+    cr_assert_eq(count_occurrences(SUCCEED(assembly, "--explain"), "\n\n"), 10);
     cr_assert_str_eq(list_directory("."), before);
 }
 

@@ -131,7 +131,7 @@ DEVICE_TEST(launches, a_small_device_halves_loose_groups) {
     kernel_describe(&kernel, "grid");
     kernel.interface.flags = C2S_KERNEL_LOOSE_GROUPS;
     const uint32_t *size = kernel.interface.variants[0].group_size;
-    fixture->device->adapter.info.max_group_size = size[0] * size[1] * size[2] / 2;
+    fixture->device->adapter.info.max_group_size = size[0] * size[1] * size[2] / 4;
     c2s_span cells = fixture_buffer(fixture, 9 * 13 * 21, 0, 0);
     c2s_launch launch = {.module = fixture_load(fixture, &kernel), .extent = {21, 13, 9}};
     EXPECT_OK(kernel_launch(fixture->device, launch, (Inputs){.c = cells, .value = 21, .other = 13 * 21}, ERROR));

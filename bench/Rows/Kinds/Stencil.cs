@@ -4,7 +4,10 @@ using ILGPU.Runtime;
 
 namespace Bench.Rows.Kinds;
 
-/// <summary>A step of heat flow. A float[,,] lives on the host, so our time is the device's, from the meter.</summary>
+/// <summary>
+/// A step of heat flow. A float[,,] lives on the host, so our time is the device's, from the meter. Large arrays
+/// stream, so it is the sum of several dispatches that run beside the transfers, against one of ILGPU's.
+/// </summary>
 static class Stencil
 {
     [GpuKernel(Rank = 3)]

@@ -33,6 +33,23 @@ public class GatherTests
     });
 
     [Fact]
+    public void ProbesAroundABuffer()
+    {
+        using GpuBuffer<int> ring = TestDevice.Upload<int>(Values);
+        int[] found = new int[Values.Length];
+        Probe(0);
+        Assert.Equal(Enumerable.Range(0, found.Length).Select(start => (start + 9) / 10 * 10 % 50), found);
+        Assert.Throws<IndexOutOfRangeException>(() => Probe(-1));
+
+        void Probe(int shift) => TestDevice.For(0, found.Length, i =>
+        {
+            int slot = (i + shift) % ring.Length;
+            while (ring[slot] % 100 != 0) slot = (slot + 1) % ring.Length;
+            found[i] = slot;
+        });
+    }
+
+    [Fact]
     public void ProbesAroundARing() => Agree(i =>
     {
         int slot = i % Values.Length;
