@@ -55,6 +55,20 @@ static bool hoist_opening(const IrLoops *loops, const IrLoop *loop) {
     return changed;
 }
 
+static bool hoist_openings(const IrLoops *loops) {
+    bool changed = false;
+    for (uint32_t index = loops->count; index-- > 0;) changed |= hoist_opening(loops, loops->items[index]);
+    return changed;
+}
+
+bool ir_hoist_limits(IrFunction *function) {
+    Arena scratch = {0};
+    IrLoopNest nest = ir_prepare_loops(function, &scratch);
+    bool changed = hoist_openings(&nest.loops);
+    arena_free(&scratch);
+    return changed;
+}
+
 bool ir_hoist_invariants(IrFunction *function) {
     Arena scratch = {0};
     IrLoopNest nest = ir_prepare_loops(function, &scratch);
@@ -62,8 +76,7 @@ bool ir_hoist_invariants(IrFunction *function) {
     for (uint32_t position = 0; nest.loops.count && position < nest.dominators.count; position++)
         IR_EACH_VALUE (value, nest.dominators.order[position])
             if (value->operand_count && ir_can_speculate(value)) changed |= hoist(&nest.loops, value);
-    for (uint32_t index = nest.loops.count; index-- > 0;)
-        changed |= hoist_opening(&nest.loops, nest.loops.items[index]);
+    changed |= hoist_openings(&nest.loops);
     arena_free(&scratch);
     return changed;
 }

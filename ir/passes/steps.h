@@ -33,6 +33,8 @@ bool ir_forward_loads(IrFunction *function);
 bool ir_apply_intervals(IrFunction *function);
 // Moves pure values out of the loops that do not change them.
 bool ir_hoist_invariants(IrFunction *function);
+// Hoists only from the starts of headers, where no condition bounds a value. Loops to a computed limit then count.
+bool ir_hoist_limits(IrFunction *function);
 // Removes loops that have no effect and no result.
 bool ir_remove_dead_loops(IrFunction *function);
 

@@ -172,6 +172,8 @@ static void explain_single_items(Chooser *chooser) {
 static void choose_variants(Chooser *chooser) {
     IrKernel *kernel = chooser->plan.kernel;
     IrVariant *plain = &chooser->plain;
+    ir_hoist_limits(plain->function);
+    ir_simplify(plain->function);
     uint32_t proven = ir_prove_checks(&chooser->plan, plain);
     if (chooser->plan.ranges.loops.irreducible) return;
     ir_optimize_for_sharing(plain->function);

@@ -35,6 +35,11 @@ Test(explain, a_check_before_a_loop_is_told_apart) {
                 "check for IndexOutOfRangeException remains: it is tested once before the loop");
 }
 
+Test(explain, a_loop_to_a_computed_limit_loses_its_checks) {
+    const char *output = explain("Filter");
+    cr_assert(!strstr(output, "remains") && strstr(output, "only in the general variant"), "%s", output);
+}
+
 Test(explain, obstacles_are_named_at_their_lines) {
     expect_line(explain("Halve"), 33, "not merged: neighbouring work items may leave this loop at different times\n");
     expect_line(explain("Refuse"), 40, "check for InvalidOperationException remains");
@@ -53,7 +58,7 @@ Test(explain, groups_are_shaped_by_the_accesses) {
 Test(explain, every_kernel_is_explained_and_nothing_is_written) {
     const char *assembly = copy_fixture("Explain");
     const char *before = list_directory(".");
-    cr_assert_eq(count_occurrences(SUCCEED(assembly, "--explain"), "\n\n"), 10);
+    cr_assert_eq(count_occurrences(SUCCEED(assembly, "--explain"), "\n\n"), 11);
     cr_assert_str_eq(list_directory("."), before);
 }
 
