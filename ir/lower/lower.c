@@ -84,6 +84,7 @@ static bool lower_code(IrLowering *lowering, Diagnostics *diagnostics) {
     ir_lower_faults(lowering); // after the launch, so that no condition stands around the test for cut loops
     ir_clear_shared_memory(lowering);
     ir_simplify(function);
+    ir_lower_wide_integers(lowering);
     return true;
 }
 

@@ -1,0 +1,94 @@
+// Keeps two shapes of 64-bit code from drivers. NVIDIA's 580 gives wrong quotients for several 64-bit divisions side by
+// side, and cannot build some three-way comparisons of 64-bit integers.
+#include "ir/lower/edit.h"
+#include "ir/lower/lower.h"
+
+// Granlund and Montgomery, "Division by Invariant Integers using Multiplication", figure 4.1. The divisor is above 2.
+static IrValue *divide_by_constant(IrBuilder *builder, IrValue *dividend, uint64_t divisor) {
+    int bits = 64 - __builtin_clzll(divisor - 1);
+    __uint128_t excess = ((__uint128_t)1 << bits) - divisor;
+    uint64_t multiplier = (uint64_t)((excess << 64) / divisor) + 1;
+    IrValue *high = ir_emit_immediate(builder, IR_UMULHI, dividend, (int64_t)multiplier);
+    IrValue *half = ir_emit_immediate(builder, IR_LSHR, ir_emit_binary(builder, IR_SUB, dividend, high), 1);
+    return ir_emit_immediate(builder, IR_LSHR, ir_emit_binary(builder, IR_ADD, high, half), bits - 1);
+}
+
+// Small operands take the far quicker 32-bit division, and each long one stands alone in its branch.
+static IrValue *divide_unsigned(IrBuilder *builder, IrValue *dividend, IrValue *divisor) {
+    if (divisor->op == IR_CONST && divisor->imm & (divisor->imm - 1))
+        return divide_by_constant(builder, dividend, divisor->imm);
+    if (divisor->op == IR_CONST)
+        return ir_emit_immediate(builder, IR_LSHR, dividend, divisor->imm ? __builtin_ctzll(divisor->imm) : 0);
+    IrValue *low_dividend = ir_emit_convert(builder, IR_NARROW, IR_I32, dividend);
+    IrValue *low_divisor = ir_emit_immediate(builder, IR_UMAX, ir_emit_convert(builder, IR_NARROW, IR_I32, divisor), 1);
+    IrValue *quick =
+        ir_emit_convert(builder, IR_ZEXT, IR_I64, ir_emit_binary(builder, IR_UDIV, low_dividend, low_divisor));
+    IrValue *upper = ir_emit_immediate(builder, IR_LSHR, ir_emit_binary(builder, IR_OR, dividend, divisor), 32);
+    IrBuilder inside = ir_build_conditional(builder, ir_emit_immediate(builder, IR_NE, upper, 0));
+    IrValue *slow = ir_emit(&inside, IR_UDIV, IR_I64, 0, (IrValue *[]){dividend, divisor}, 2);
+    return ir_join_conditional(builder, slow, quick);
+}
+
+// `sign` is 0 or -1.
+static IrValue *apply_sign(IrBuilder *builder, IrValue *number, IrValue *sign) {
+    return ir_emit_binary(builder, IR_SUB, ir_emit_binary(builder, IR_XOR, number, sign), sign);
+}
+
+static IrValue *divide_signed(IrBuilder *builder, IrValue *dividend, IrValue *divisor) {
+    IrValue *first_sign = ir_emit_immediate(builder, IR_ASHR, dividend, 63);
+    IrValue *second_sign = ir_emit_immediate(builder, IR_ASHR, divisor, 63);
+    IrValue *magnitude = apply_sign(builder, dividend, first_sign);
+    IrValue *quotient = divide_unsigned(builder, magnitude, apply_sign(builder, divisor, second_sign));
+    return apply_sign(builder, quotient, ir_emit_binary(builder, IR_XOR, first_sign, second_sign));
+}
+
+static void expand_division(IrValue *division) {
+    IrBuilder builder = ir_build_before(division);
+    IrValue *dividend = ir_operand(division, 0), *divisor = ir_operand(division, 1);
+    bool is_signed = division->op == IR_SDIV || division->op == IR_SREM;
+    IrValue *result = (is_signed ? divide_signed : divide_unsigned)(&builder, dividend, divisor);
+    if (division->op == IR_SREM || division->op == IR_UREM)
+        result = ir_emit_binary(&builder, IR_SUB, dividend, ir_emit_binary(&builder, IR_MUL, result, divisor));
+    ir_replace_value(division, result);
+}
+
+// The comparison of 64-bit integers that decides a select or a widened bool; else NULL.
+static const IrValue *find_comparison(const IrValue *value) {
+    if (value->op != IR_SELECT && value->op != IR_ZEXT) return NULL;
+    const IrValue *condition = ir_operand(value, 0);
+    if (condition->op == IR_NOT) condition = ir_operand(condition, 0);
+    return ir_has_property(condition, IR_COMPARES) && ir_operand(condition, 0)->type == IR_I64 ? condition : NULL;
+}
+
+static bool compare_the_same(const IrValue *first, const IrValue *second) {
+    if (!first || !second) return false;
+    uint32_t swapped = ir_operand(first, 0) != ir_operand(second, 0);
+    return ir_operand(first, 0) == ir_operand(second, swapped) && ir_operand(first, 1) == ir_operand(second, !swapped);
+}
+
+// Adds a zero that the driver cannot see between the two comparisons: no dispatch has 2^32 - 1 work items.
+static void hide_three_way_comparison(IrLowering *lowering, IrValue *value) {
+    if ((value->op != IR_SELECT && value->op != IR_SUB) || (value->type != IR_I32 && value->type != IR_I64)) return;
+    const IrValue *outer = find_comparison(value->op == IR_SUB ? ir_operand(value, 0) : value);
+    for (uint32_t index = 1; index < value->operand_count; index++) {
+        if (!compare_the_same(outer, find_comparison(ir_operand(value, index)))) continue;
+        IrBuilder builder = ir_build_before(value);
+        IrValue *count = ir_launch_argument(lowering, IR_I32, C2S_ARGUMENT_COUNT, 0);
+        IrValue *zero = ir_emit_convert(&builder, IR_ZEXT, value->type, ir_emit_immediate(&builder, IR_EQ, count, -1));
+        value->operands[index] = ir_emit_binary(&builder, IR_XOR, ir_operand(value, index), zero);
+    }
+}
+
+void ir_lower_wide_integers(IrLowering *lowering) {
+    Arena scratch = {0};
+    IrValueList divisions = {0};
+    IR_EACH_BLOCK (block, lowering->function) {
+        IR_EACH_VALUE (value, block) {
+            hide_three_way_comparison(lowering, value);
+            bool divides = value->op == IR_UDIV || value->op == IR_SDIV || value->op == IR_UREM || value->op == IR_SREM;
+            if (divides && value->type == IR_I64) VEC_PUSH(&scratch, divisions, value);
+        }
+    }
+    while (divisions.count) expand_division(VEC_POP(divisions));
+    arena_free(&scratch);
+}
