@@ -2,6 +2,7 @@
 #include "ir/lower/lower.h"
 
 #include "ir/lower/lavapipe.h"
+#include "ir/lower/nvidia.h"
 #include "ir/lower/structurize.h"
 #include "ir/passes.h"
 
@@ -91,6 +92,7 @@ static bool lower_code(IrLowering *lowering, Diagnostics *diagnostics) {
 static void prepare_for_emitting(const IrKernel *kernel, IrFunction *function) {
     if (!(kernel->flags & C2S_KERNEL_FAST_MATH)) ir_hide_floats(function);
     ir_structurize(function, ir_emit_hidden_truth);
+    ir_hide_settled_flags(function);
 }
 
 // The general variant goes first, so that errors are its own, and is the kernel's function again at the end.

@@ -89,8 +89,7 @@ void ir_lower_groups(IrLowering *lowering);
 void ir_clear_shared_memory(IrLowering *lowering);
 // Computes the indices and the addresses of data, and keeps invocations beyond the last work item idle.
 void ir_lower_launch(IrLowering *lowering);
-// Expands 64-bit divisions, and hides three-way comparisons. Nothing may simplify control flow after it.
-void ir_lower_wide_integers(IrLowering *lowering);
+
 // Before any variant is lowered, as they all share it.
 void ir_choose_group_size(IrLowering *lowering);
 // Replaces checks and throws by a sticky fault that the work item reports at its end.

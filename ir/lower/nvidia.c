@@ -1,7 +1,10 @@
-// Keeps two shapes of 64-bit code from drivers. NVIDIA's 580 gives wrong quotients for several 64-bit divisions side by
-// side, and cannot build some three-way comparisons of 64-bit integers.
+// Keeps three shapes of code from drivers. NVIDIA's 580 gives wrong quotients for several 64-bit divisions side by
+// side, cannot build some three-way comparisons of 64-bit integers, and crashes on a loop whose bool variable takes one
+// value from before the loop in the first iteration and another in all the others.
+#include "ir/lower/nvidia.h"
+
+#include "ir/analysis/dominators.h"
 #include "ir/lower/edit.h"
-#include "ir/lower/lower.h"
 
 // Granlund and Montgomery, "Division by Invariant Integers using Multiplication", figure 4.1. The divisor is above 2.
 static IrValue *divide_by_constant(IrBuilder *builder, IrValue *dividend, uint64_t divisor) {
@@ -90,5 +93,28 @@ void ir_lower_wide_integers(IrLowering *lowering) {
         }
     }
     while (divisions.count) expand_division(VEC_POP(divisions));
+    arena_free(&scratch);
+}
+
+// No square leaves a remainder of 5 when divided by 8.
+static IrValue *emit_hidden_falsehood(IrBuilder *builder) {
+    IrValue *position = ir_floating(builder->function, IR_INVOCATION, IR_I32, 0);
+    return ir_emit_immediate(builder, IR_EQ, ir_emit_binary(builder, IR_MUL, position, position), 5);
+}
+
+void ir_hide_settled_flags(IrFunction *function) {
+    Arena scratch = {0};
+    IrDominators dominators = ir_find_dominators(function, &scratch);
+    IR_EACH_BLOCK (header, function) {
+        if (!header->latch) continue;
+        uint32_t back = ir_predecessor_index(header, header->latch);
+        IR_EACH_PHI (phi, header) {
+            IrValue *next = ir_operand(phi, back);
+            if (phi->type != IR_BOOL || next->op == IR_CONST) continue;
+            if (next->block && ir_dominates(&dominators, header, next->block)) continue;
+            IrBuilder builder = ir_build_before(header->latch->last);
+            phi->operands[back] = ir_emit_ternary(&builder, IR_SELECT, emit_hidden_falsehood(&builder), phi, next);
+        }
+    }
     arena_free(&scratch);
 }
