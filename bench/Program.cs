@@ -27,6 +27,7 @@ static int RunRows(string[] arguments)
         .. ColdStart.Rows(machine),
         .. Closures.Rows(machine),
         .. Objects.Rows(machine),
+        .. Combinations.Rows(machine),
     ];
     Row[] chosen = [.. all.Where(row => filters.Length == 0 ? !row.OnRequest : filters.Any(row.Matches))];
     if (chosen.Length == 0)
