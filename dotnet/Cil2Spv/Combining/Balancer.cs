@@ -16,6 +16,9 @@ internal sealed class Balancer(int memberCount)
     private const double TrialSpacing = 30;
     private const double NewSpeedWeight = 0.6;
 
+    // A share's time holds fixed costs and contention, so a member alone may be this much faster than it seemed.
+    private const double HiddenSpeed = 8;
+
     // Without a measured speed, a member could be a thousand times slower: it is tried only on short launches.
     private const double BlindTrialSeconds = 0.002;
 
@@ -135,7 +138,7 @@ internal sealed class Balancer(int memberCount)
             return clock - record.LastRun > spacing * record.SecondsPerItem * itemCount;
         }
 
-        return speeds[way] > 0 ? speeds[way] == speeds.Max() : bestSeconds < BlindTrialSeconds;
+        return speeds[way] > 0 ? speeds[way] * HiddenSpeed >= speeds.Max() : bestSeconds < BlindTrialSeconds;
     }
 
     private struct Way
