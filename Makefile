@@ -16,6 +16,8 @@ endif
 
 export Cil2SpvBuildDir := $(abspath $(BUILD))
 export DOTNET_NOLOGO := 1
+# Built programs and tools do not search PATH for .NET.
+export DOTNET_ROOT ?= $(shell dirname "$$(readlink -f "$$(command -v dotnet || echo /usr/lib/dotnet/dotnet)")")
 
 VERSION := $(shell sed -n 's/.*CIL2SPV_VERSION "\(.*\)"/\1/p' cli/version.h)
 LANGUAGE := -std=c11 -D_POSIX_C_SOURCE=200809L -ffp-contract=off -I. -Isupport/include -Iruntime-vulkan/include
