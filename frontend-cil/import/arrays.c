@@ -12,8 +12,7 @@ static void store_part(IrBuilder *builder, IrValue *header, size_t offset, IrVal
 }
 
 // The elements are an alloc of their own, so that the header dissolves even if they are indexed by a variable.
-IrValue *cil_emit_array(CilImporter *importer, IrBuilder *builder, CilType *type, IrValue *const *dimensions,
-                        IrValue *data) {
+static IrValue *emit_array(CilImporter *importer, IrBuilder *builder, CilType *type, IrValue *const *dimensions) {
     IrFunction *function = builder->function;
     uint32_t rank = type->rank ? type->rank : 1;
     IrValue *size = ir_constant(function, IR_I64, sizeof(c2s_array_header));
@@ -25,9 +24,8 @@ IrValue *cil_emit_array(CilImporter *importer, IrBuilder *builder, CilType *type
         length = ir_emit_binary(builder, IR_MUL, length, ir_emit_convert(builder, IR_ZEXT, IR_I64, dimensions[i]));
         if (i > 0) length = ir_emit_immediate(builder, IR_UMIN, length, UINT32_MAX);
     }
-    if (!data)
-        data = ir_emit_alloc(builder, ir_emit_immediate(builder, IR_MUL, length, cil_value_layout(type->element)->size),
-                             0);
+    IrValue *data =
+        ir_emit_alloc(builder, ir_emit_immediate(builder, IR_MUL, length, cil_value_layout(type->element)->size), 0);
     store_part(builder, header, offsetof(c2s_array_header, start), data);
     store_part(builder, header, offsetof(c2s_array_header, length),
                ir_emit_convert(builder, IR_NARROW, IR_I32, length));
@@ -126,7 +124,7 @@ static void create_array(CilTranslator *translator, CilType *type) {
         dimensions[i] = cil_coerce(translator, dimension, IR_I32);
     }
     cil_use_layout(translator, type->element);
-    IrValue *array = cil_emit_array(translator->importer, &translator->builder, type, dimensions, NULL);
+    IrValue *array = emit_array(translator->importer, &translator->builder, type, dimensions);
     cil_push_operand(translator, (CilOperand){.value = array, .array = type});
 }
 

@@ -36,6 +36,11 @@ bool cil_is_library_code(const CilImporter *importer, const CilAssembly *assembl
     return !assembly || assembly->is_framework || assembly == importer->library;
 }
 
+bool cil_is_library_location(const CilImporter *importer, const IrLocation *location) {
+    while (location && !location->origin) location = location->inner;
+    return !location || cil_is_library_code(importer, ((const CilMethod *)location->origin)->owner->assembly);
+}
+
 void cil_add_assembly(CilImporter *importer, CilAssemblySet *set, CilAssembly *assembly) {
     if (cil_is_library_code(importer, assembly)) return;
     VEC_EACH (member, *set)

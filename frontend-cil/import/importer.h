@@ -99,6 +99,8 @@ uint32_t cil_intern_fault(CilImporter *importer, CilType *exception, const char 
 IrValue *cil_constant_data(CilImporter *importer, IrFunction *function, const uint8_t *bytes, uint32_t size);
 // Whether messages pass over this assembly's code, as it is not the user's.
 bool cil_is_library_code(const CilImporter *importer, const CilAssembly *assembly);
+// Likewise for the innermost method at a location; also true if there is none.
+bool cil_is_library_location(const CilImporter *importer, const IrLocation *location);
 void cil_add_assembly(CilImporter *importer, CilAssemblySet *set, CilAssembly *assembly);
 static inline bool cil_is_reference(const CilType *type) { return type->kind == CIL_CLASS || type->kind == CIL_ARRAY; }
 // Whether the type or its definition has this CilType.name.

@@ -26,11 +26,6 @@ static bool *mark_nulls(IrFunction *function, Arena *arena) {
     return marks;
 }
 
-static bool is_users_own(const CilImporter *importer, const IrLocation *location) {
-    while (location && !location->origin) location = location->inner;
-    return location && !cil_is_library_code(importer, ((const CilMethod *)location->origin)->owner->assembly);
-}
-
 void cil_check_null_pointers(CilHost *host) {
     CilImporter *importer = host->importer;
     Arena scratch = {0};
@@ -40,7 +35,7 @@ void cil_check_null_pointers(CilHost *host) {
         IR_EACH_VALUE (access, block) {
             if (access->op != IR_LOAD && access->op != IR_STORE && access->op != IR_ATOMIC) continue;
             IrValue *address = ir_operand(access, 0);
-            if (!may_be_null(marks, address) || !is_users_own(importer, access->location)) continue;
+            if (!may_be_null(marks, address) || cil_is_library_location(importer, access->location)) continue;
             // Testing the pointer before its offsets lets all accesses through it share one check.
             while (address->op == IR_OFFSET) address = ir_operand(address, 0);
             IrBuilder builder = ir_build_before(access);

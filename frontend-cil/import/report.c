@@ -31,9 +31,7 @@ uint32_t cil_count_frames(const IrLocation *location, const CilMethod *method) {
 void cil_report_problem(CilImporter *importer, CilReport *report, const IrLocation *location, CilProblem problem) {
     Frames frames = list_frames(report->arena, location);
     uint32_t user = 0;
-    while (user < frames.count &&
-           cil_is_library_code(importer, ((const CilMethod *)frames.items[user]->origin)->owner->assembly))
-        user++;
+    while (user < frames.count && cil_is_library_location(importer, frames.items[user])) user++;
     report->has_errors = true;
     if (user == 0 || user == frames.count) {
         ir_report_error(&importer->module, importer->diagnostics, problem.code,

@@ -176,9 +176,6 @@ IrValue *cil_is_instance_of(CilTranslator *translator, IrValue *object, CilType 
 
 // ---- arrays.c
 
-// Dimensions are i32; `data` is NULL for new zeroed elements.
-IrValue *cil_emit_array(CilImporter *importer, IrBuilder *builder, CilType *type, IrValue *const *dimensions,
-                        IrValue *data);
 IrValue *cil_array_part(CilTranslator *translator, IrValue *array, uint32_t part);
 IrValue *cil_array_data(CilTranslator *translator, IrValue *array, CilType *element);
 // The index is an i32 or i64 that is known not to be negative.
