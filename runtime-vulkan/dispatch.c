@@ -69,7 +69,7 @@ static c2s_status add_spill(Job *job, uint64_t *address, c2s_error *error) {
 }
 
 static uint32_t fit_group(const Job *job, uint32_t axis, uint32_t items) {
-    return axis ? items : items / adapt_group_divisor(job->interface, &job->device->adapter);
+    return axis ? items : items / job->pipelines->group_divisor;
 }
 
 static uint32_t count_groups(const Job *job, const Box *box, const c2s_variant *variant, uint32_t axis) {
@@ -110,17 +110,11 @@ static c2s_status fill_command_arguments(Job *job, Command *command, const c2s_v
     return C2S_OK;
 }
 
-static bool has_guard(const c2s_interface *interface, const c2s_variant *variant, c2s_guard_kind kind) {
-    for (uint32_t i = 0; i < variant->guard_count; i++)
-        if (interface->guards[variant->first_guard + i].kind == kind) return true;
-    return false;
-}
-
-static void count_dispatch(c2s_counters *counters, const c2s_interface *interface, const c2s_variant *variant) {
+static void count_dispatch(c2s_counters *counters, uint32_t guard_kinds) {
     counters->dispatches++;
-    counters->guarded_dispatches += variant->guard_count > 0;
-    counters->merged_dispatches += has_guard(interface, variant, C2S_GUARD_WHOLE);
-    counters->aligned_dispatches += has_guard(interface, variant, C2S_GUARD_ALIGNED);
+    counters->guarded_dispatches += guard_kinds != 0;
+    counters->merged_dispatches += guard_kinds >> C2S_GUARD_WHOLE & 1;
+    counters->aligned_dispatches += guard_kinds >> C2S_GUARD_ALIGNED & 1;
 }
 
 static void record_dispatch(Job *job, Command *command, uint32_t variant, VkPipeline pipeline) {
@@ -132,7 +126,7 @@ static void record_dispatch(Job *job, Command *command, uint32_t variant, VkPipe
     if (device->profiles.is_enabled || parts_need_timing(job, &command->box)) profile_start_timing(device, command);
     device->vk.CmdDispatch(device->queue.open->buffer, groups[0], groups[1], groups[2]);
     profile_stop_timing(device, command);
-    count_dispatch(&device->counters, job->interface, &job->interface->variants[variant]);
+    count_dispatch(&device->counters, job->module->guard_kinds[variant]);
 }
 
 // Work items have no order, so the dispatches of one box may overlap, unless another thread's command came between.

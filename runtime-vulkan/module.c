@@ -59,6 +59,18 @@ static c2s_status summarize_buffers(c2s_module *module, c2s_error *error) {
     return C2S_OK;
 }
 
+static c2s_status summarize_variants(c2s_module *module, c2s_error *error) {
+    const c2s_interface *interface = module->interface;
+    module->guard_kinds = calloc(interface->variant_count, sizeof *module->guard_kinds);
+    if (!module->guard_kinds) return FAIL_NO_HOST_MEMORY(error);
+    for (uint32_t i = 0; i < interface->variant_count; i++) {
+        const c2s_variant *variant = &interface->variants[i];
+        for (uint32_t guard = 0; guard < variant->guard_count; guard++)
+            module->guard_kinds[i] |= 1U << interface->guards[variant->first_guard + guard].kind;
+    }
+    return C2S_OK;
+}
+
 static c2s_status read_module(c2s_module *module, const void *bytes, size_t size, c2s_error *error) {
     if (!size || size % 4)
         return FAIL(error, C2S_ERROR_MODULE, "the module cannot be loaded: it is truncated, or not SPIR-V");
@@ -80,11 +92,13 @@ static c2s_status read_module(c2s_module *module, const void *bytes, size_t size
         module->can_turn |= module->interface->arguments[i].kind == C2S_ARGUMENT_TURN;
     find_loop_lengths(module);
     measure_groups(module);
+    TRY(summarize_variants(module, error));
     return summarize_buffers(module, error);
 }
 
 static void destroy_module(c2s_module *module) {
     free(module->buffer_flags);
+    free(module->guard_kinds);
     free(module->interface);
     free(module->words);
     free(module);

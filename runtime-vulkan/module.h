@@ -13,6 +13,7 @@ struct c2s_module {
     c2s_interface *interface;
     uint32_t *buffer_flags; // by buffer: the c2s_access_flag bits of all its accesses
     uint64_t access_count;  // over all buffers
+    uint32_t *guard_kinds;  // by variant: a bit for each c2s_guard_kind among its guards
     // By axis: where a launch may be cut, and the fewest work items that a group of any variant takes.
     uint32_t step[3], fewest_per_group[3];
     uint32_t loop_lengths[C2S_MOST_LOOP_LENGTHS], loop_length_count; // the arguments that can be specialized

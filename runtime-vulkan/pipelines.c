@@ -173,6 +173,7 @@ c2s_status pipelines_find(c2s_device *device, c2s_module *module, Pipelines **pi
     Pipelines *fresh = calloc(1, sizeof *fresh + module->interface->variant_count * sizeof *fresh->variants);
     if (!fresh) return FAIL_NO_HOST_MEMORY(error);
     fresh->module = module;
+    fresh->group_divisor = adapt_group_divisor(module->interface, &device->adapter);
     module->references++;
     c2s_status status = upload_constants(device, fresh, error);
     // Another thread may have come first while the lock was dropped.

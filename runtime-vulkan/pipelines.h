@@ -21,7 +21,8 @@ typedef struct Specialized {
 typedef struct Pipelines {
     struct Pipelines *next;
     c2s_module *module;
-    Block *constants; // NULL if the module has none
+    Block *constants;       // NULL if the module has none
+    uint32_t group_divisor; // from adapt_group_divisor
     uint64_t last_batch;
     double time_per_item; // of the last large dispatch that was timed; 0 before there is one
     uint32_t quick_dispatches;

@@ -87,13 +87,18 @@ void fixture_run(void (*body)(Fixture *)) {
     cr_assert_eq(fixture->messages, 0, "the validation layer objected");
 }
 
-c2s_module *fixture_load(Fixture *fixture, const Kernel *kernel) {
-    size_t size = 0;
-    void *bytes = kernel_build(kernel, &size);
+c2s_module *fixture_load_bytes(Fixture *fixture, void *bytes, size_t size) {
+    cr_assert_lt(fixture->module_count, COUNT(fixture->modules));
     c2s_module **module = &fixture->modules[fixture->module_count++];
     EXPECT_OK(c2s_module_load(bytes, size, module, ERROR));
     free(bytes);
     return *module;
+}
+
+c2s_module *fixture_load(Fixture *fixture, const Kernel *kernel) {
+    size_t size = 0;
+    void *bytes = kernel_build(kernel, &size);
+    return fixture_load_bytes(fixture, bytes, size);
 }
 
 c2s_module *fixture_kernel(Fixture *fixture, const char *name) {

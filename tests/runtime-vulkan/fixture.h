@@ -47,6 +47,8 @@ void fixture_expect(const Fixture *fixture, c2s_status expected, c2s_status stat
     for (int i = (start); i < (end); i++)                                                                              \
         if ((ints)[i] != (expected)) cr_assert_fail("element %d is %d, not %d", i, (ints)[i], (expected))
 
+// Frees the bytes.
+c2s_module *fixture_load_bytes(Fixture *fixture, void *bytes, size_t size);
 c2s_module *fixture_load(Fixture *fixture, const Kernel *kernel);
 c2s_module *fixture_kernel(Fixture *fixture, const char *name);
 // Element i is `first + step * i`.

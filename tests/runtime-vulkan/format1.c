@@ -15,10 +15,7 @@ static char *read_kept(const char *name, size_t *size) {
 static c2s_module *load_kept(Fixture *fixture, const char *name) {
     size_t size = 0;
     char *bytes = read_kept(name, &size);
-    c2s_module **module = &fixture->modules[fixture->module_count++];
-    EXPECT_OK(c2s_module_load(bytes, size, module, ERROR));
-    free(bytes);
-    return *module;
+    return fixture_load_bytes(fixture, bytes, size);
 }
 
 DEVICE_TEST(format1, variants_and_faults) {
