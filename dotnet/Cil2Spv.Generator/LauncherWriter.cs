@@ -20,7 +20,7 @@ internal sealed class LauncherWriter
     private readonly HashSet<string> signatures, taken;
     private readonly List<Parameter> indices, arguments;
     private readonly string callName, typeArguments, constraints;
-    private readonly string device, call, method, signature, launch;
+    private readonly string device, call, launcher, signature, launch;
     private readonly List<string> fields;
 
     public LauncherWriter(StringBuilder text, Kernel kernel, string callName, HashSet<string> signatures)
@@ -34,10 +34,10 @@ internal sealed class LauncherWriter
         typeArguments = kernel.TypeParameters.Count > 0 ? $"<{List(kernel.TypeParameters)}>" : "";
         constraints = string.Concat(kernel.Constraints.Select(clause => " " + clause));
         taken = [callName, .. Names.UsedBy(kernel)];
-        (device, call, method, signature, launch) = (
+        (device, call, launcher, signature, launch) = (
             Fresh("device"),
             Fresh("call"),
-            Fresh("Method"),
+            Fresh("Launcher"),
             Fresh("Signature"),
             Fresh("Launch"));
         fields = [.. arguments.Select((_, position) => Fresh($"Argument{position}"))];
@@ -53,7 +53,7 @@ internal sealed class LauncherWriter
         foreach (Parameter parameter in kernel.Parameters)
         {
             string[] forms = parameter.InfersTypes
-                ? [parameter.Type, $"{Services}.BufferView<{parameter.ElementType}>"]
+                ? [parameter.Type, $"global::Cil2Spv.Memory.BufferView<{parameter.ElementType}>"]
                 : [parameter.TakesBuffer ? FieldType(parameter) : parameter.Type];
             overloads = overloads.SelectMany(start => forms.Select(List<string> (form) => [.. start, form]));
         }
@@ -82,10 +82,10 @@ internal sealed class LauncherWriter
                 {
                     public delegate void {{signature}}({{declared}});
 
-                    public static {{Services}}.KernelMethod? {{method}};
+                    public static {{Services}}.Launcher? {{launcher}};
             {{members}}
                     public void {{launch}}(global::Cil2Spv.GpuDevice {{device}}, long {{z}}, long {{y}}, long {{x}}) =>
-                        {{method}}.Launch({{device}}, {{z}}, {{y}}, {{x}}, ref this,
+                        {{launcher}}.Launch({{device}}, {{z}}, {{y}}, {{x}}, ref this,
                             stackalloc {{Services}}.KernelArgument[] { {{places}} });
 
                     void {{Services}}.IKernelCall.Run(
@@ -166,8 +166,8 @@ internal sealed class LauncherWriter
                 {{access}} static void {{name}}{{typeArguments}}(
                     this global::Cil2Spv.GpuDevice {{device}}, {{parameters}}){{constraints}}
                 {
-                    {{CallType}}.{{method}} ??=
-                        {{Services}}.KernelMethod.Of(new {{CallType}}.{{signature}}({{kernel.MethodReference}}));
+                    {{CallType}}.{{launcher}} ??=
+                        new {{Services}}.Launcher(new {{CallType}}.{{signature}}({{kernel.MethodReference}}));
                     {{CallType}} {{call}} = new() { {{values}} };
                     {{call}}.{{launch}}({{device}}, {{extents}});
                 }

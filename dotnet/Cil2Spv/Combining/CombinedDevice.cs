@@ -1,7 +1,9 @@
 using System.Collections.Concurrent;
-using Cil2Spv.CompilerServices;
+using Cil2Spv.Cpu;
 using Cil2Spv.HostData;
+using Cil2Spv.Kernels;
 using Cil2Spv.Launching;
+using Cil2Spv.Memory;
 
 namespace Cil2Spv.Combining;
 
@@ -51,10 +53,10 @@ internal sealed class CombinedDevice : GpuDevice
         [
             .. devices.SelectMany(device => device is CombinedDevice combined ? combined.members : [device]).Distinct(),
         ];
-        if (members.Contains(Gpu.Cpu))
+        if (members.Contains(CpuDevice.AllCores))
         {
             // Gpu.Cpu already uses every core.
-            members.Remove(Gpu.SingleCpu);
+            members.Remove(CpuDevice.CallingThread);
         }
 
         if (members.Count == 1)
@@ -141,7 +143,7 @@ internal sealed class CombinedDevice : GpuDevice
     // A buffer of no member goes to one that will refuse it.
     internal override GpuDevice MemberFor(BufferView? buffer)
     {
-        GpuDevice home = buffer?.Storage.Device ?? members[0];
+        IBufferOwner home = buffer?.Storage.Device ?? members[0];
         return Array.Find(members, member => member == home || (!member.IsVulkan && !home.IsVulkan))
             ?? members.First(member => member.IsVulkan);
     }

@@ -1,7 +1,7 @@
 using System.Diagnostics;
-using Cil2Spv.CompilerServices;
 using Cil2Spv.Cpu;
 using Cil2Spv.HostData;
+using Cil2Spv.Kernels;
 using Cil2Spv.Launching;
 using Cil2Spv.Native;
 using Cil2Spv.Vulkan;

@@ -1,5 +1,5 @@
-using Cil2Spv.CompilerServices;
 using Cil2Spv.HostData;
+using Cil2Spv.Memory;
 using Cil2Spv.Native;
 
 namespace Cil2Spv.Combining;

@@ -1,4 +1,4 @@
-using Cil2Spv.CompilerServices;
+using Cil2Spv.Kernels;
 using Cil2Spv.Launching;
 
 namespace Cil2Spv.Combining;

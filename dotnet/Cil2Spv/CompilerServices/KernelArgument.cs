@@ -9,9 +9,10 @@ namespace Cil2Spv.CompilerServices;
 [EditorBrowsable(EditorBrowsableState.Never)]
 public readonly unsafe struct KernelArgument
 {
-    private KernelArgument(void* address) => Address = address;
+    // The only field, so a launch reads an array of these as addresses.
+    private readonly void* address;
 
-    internal void* Address { get; }
+    private KernelArgument(void* address) => this.address = address;
 
     /// <summary>Refers to <paramref name="value"/>, which must lie on the stack until the launch returns.</summary>
     public static KernelArgument Of<T>(scoped ref T value)

@@ -1,6 +1,6 @@
-using Cil2Spv.CompilerServices;
-using Cil2Spv.HostData;
+using Cil2Spv.Kernels;
 using Cil2Spv.Launching;
+using Cil2Spv.Memory;
 using Cil2Spv.Profiling;
 
 namespace Cil2Spv.Cpu;

@@ -1,8 +1,10 @@
 using System.Diagnostics;
 using System.Diagnostics.CodeAnalysis;
 using System.Runtime.ExceptionServices;
-using Cil2Spv.CompilerServices;
+using Cil2Spv.Kernels;
 using Cil2Spv.Launching;
+using Cil2Spv.Memory;
+using Cil2Spv.Modules;
 
 namespace Cil2Spv.Cpu;
 

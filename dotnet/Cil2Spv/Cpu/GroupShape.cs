@@ -1,6 +1,7 @@
-using Cil2Spv.CompilerServices;
 using Cil2Spv.HostData;
+using Cil2Spv.Kernels;
 using Cil2Spv.Launching;
+using Cil2Spv.Modules;
 
 namespace Cil2Spv.Cpu;
 

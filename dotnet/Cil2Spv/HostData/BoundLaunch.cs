@@ -1,20 +1,11 @@
 using System.Runtime.CompilerServices;
-using Cil2Spv.CompilerServices;
+using Cil2Spv.Kernels;
 using Cil2Spv.Launching;
+using Cil2Spv.Memory;
 using Cil2Spv.Modules;
 using Cil2Spv.Native;
-using Cil2Spv.Randomness;
 
 namespace Cil2Spv.HostData;
-
-/// <summary>Receives a launch once its host memory is pinned and its spans are complete.</summary>
-internal abstract unsafe class LaunchTarget
-{
-    /// <summary>Makes a buffer's memory known to the runtime, and keeps it until the launch is cleared.</summary>
-    public abstract MemoryHandle Resolve(BufferView buffer);
-
-    public abstract void Accept(BoundLaunch bound, NativeLaunch* launch);
-}
 
 /// <summary>
 /// A launch with its module chosen and the program's data read. <see cref="Bind"/> takes the values and
@@ -185,7 +176,7 @@ internal sealed unsafe class BoundLaunch : IDisposable
                 values = new PathValue[2 * valueCount];
             }
 
-            if (Plan.TryFollow(launch, values, ref unmatched))
+            if (Plan.TryFollow(launch.Grid.Rank, launch.Body, launch.Arguments, values, ref unmatched))
             {
                 return true;
             }

@@ -1,4 +1,6 @@
 using System.Runtime.CompilerServices;
+using Cil2Spv.Kernels;
+using Cil2Spv.Memory;
 
 namespace Cil2Spv.HostData;
 

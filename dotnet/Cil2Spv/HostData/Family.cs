@@ -2,6 +2,8 @@ using System.Buffers;
 using System.Numerics;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
+using Cil2Spv.Kernels;
+using Cil2Spv.Memory;
 
 namespace Cil2Spv.HostData;
 

@@ -1,5 +1,6 @@
 using System.Runtime.CompilerServices;
-using Cil2Spv.CompilerServices;
+using Cil2Spv.Kernels;
+using Cil2Spv.Memory;
 using Cil2Spv.Native;
 
 namespace Cil2Spv.HostData;

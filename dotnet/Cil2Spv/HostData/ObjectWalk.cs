@@ -1,5 +1,7 @@
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
+using Cil2Spv.Kernels;
+using Cil2Spv.Memory;
 
 namespace Cil2Spv.HostData;
 

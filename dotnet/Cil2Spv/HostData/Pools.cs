@@ -1,6 +1,7 @@
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
-using Cil2Spv.CompilerServices;
+using Cil2Spv.Kernels;
+using Cil2Spv.Memory;
 using Cil2Spv.Native;
 
 namespace Cil2Spv.HostData;

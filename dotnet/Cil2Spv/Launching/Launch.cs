@@ -1,5 +1,5 @@
-using Cil2Spv.CompilerServices;
-using Cil2Spv.HostData;
+using Cil2Spv.Kernels;
+using Cil2Spv.Memory;
 
 namespace Cil2Spv.Launching;
 
@@ -21,14 +21,16 @@ internal unsafe struct Launch
     public Delegate? Body;
 
     public KernelMethod? Method;
-    public KernelArgument* Arguments;
+
+    /// <summary>The address of each argument that follows the indices.</summary>
+    public nint* Arguments;
     public void* Call;
     public delegate*<void*, long, long, long, long, ref long, void> RunCall;
 
     public Launch(Grid grid, Delegate body)
     {
         ArgumentNullException.ThrowIfNull(body);
-        ThrowIfMulticast(body);
+        KernelMethod.ThrowIfMulticast(body);
         Grid = grid;
         Body = body;
     }
@@ -40,7 +42,7 @@ internal unsafe struct Launch
 
     /// <summary>The buffer that a launcher passed for this parameter of the kernel, counting the indices.</summary>
     public readonly BufferView? BufferAt(int position) =>
-        PathValue.At(null, (nint)Arguments[position - Grid.Rank].Address, Method!.Parameters[position]).Buffer;
+        PathValue.At(null, Arguments[position - Grid.Rank], Method!.Parameters[position]).Buffer;
 
     public readonly bool HasBufferArgument()
     {
@@ -53,15 +55,5 @@ internal unsafe struct Launch
         }
 
         return false;
-    }
-
-    public static void ThrowIfMulticast(Delegate body)
-    {
-        if (!body.HasSingleTarget)
-        {
-            throw new ArgumentException(
-                "A delegate in device code calls one method; this one calls several.",
-                nameof(body));
-        }
     }
 }

@@ -2,8 +2,7 @@ using System.Diagnostics.CodeAnalysis;
 using System.Reflection;
 using System.Runtime.InteropServices;
 using System.Runtime.Loader;
-using Cil2Spv.HostData;
-using Cil2Spv.Launching;
+using Cil2Spv.Memory;
 using Cil2Spv.Native;
 using Cil2Spv.Profiling;
 
@@ -92,7 +91,7 @@ internal sealed unsafe class KernelModule
     public string? FindChangedDependency()
     {
         Guid home = Home.ManifestModule.ModuleVersionId,
-            library = typeof(Gpu).Module.ModuleVersionId;
+            library = typeof(KernelModule).Module.ModuleVersionId;
         for (int index = 0; index < Interface->DependencyCount; index++)
         {
             NativeDependency* dependency = Interface->Dependencies + index;

@@ -1,6 +1,7 @@
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Text;
+using Cil2Spv.Device;
 
 namespace Cil2Spv.Printing;
 

@@ -1,3 +1,4 @@
+using Cil2Spv.Device;
 using Cil2Spv.Modules;
 using Cil2Spv.Native;
 

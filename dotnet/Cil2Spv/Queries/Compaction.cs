@@ -1,7 +1,7 @@
 using System.Numerics;
 using System.Runtime.CompilerServices;
 using Cil2Spv.Algorithms;
-using Cil2Spv.CompilerServices;
+using Cil2Spv.Memory;
 
 namespace Cil2Spv.Queries;
 
@@ -50,9 +50,9 @@ internal sealed class Compaction : IDisposable
 
     public void Dispose() => tables.Dispose();
 
-    private static GpuBuffer<TUnit> View<TUnit>(BufferView buffer)
+    private GpuBuffer<TUnit> View<TUnit>(BufferView buffer)
         where TUnit : unmanaged =>
-            new(buffer.Storage, 0, buffer.Storage.Size / Unsafe.SizeOf<TUnit>(), ownsStorage: false);
+        new(flags.Device, buffer.Storage, 0, buffer.Storage.Size / Unsafe.SizeOf<TUnit>(), ownsStorage: false);
 
     private long CountKept()
     {

@@ -1,4 +1,5 @@
 using Cil2Spv.Algorithms;
+using Cil2Spv.Memory;
 
 namespace Cil2Spv.Queries;
 

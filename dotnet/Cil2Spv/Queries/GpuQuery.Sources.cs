@@ -80,7 +80,7 @@ public static partial class GpuQuery
         using Storing<T> storing = source.Store();
         Sequence elements = storing.Run(toHost: false);
         return elements.Items is Scratch<T> stored
-            ? new GpuBuffer<T>(stored.Storage, 0, stored.Count, ownsStorage: true)
+            ? new GpuBuffer<T>(storing.Pass.Device, stored.Storage, 0, stored.Count, ownsStorage: true)
             : storing.Pass.Device.Upload((T[])elements.Items);
     }
 

@@ -1,4 +1,4 @@
-using Cil2Spv.CompilerServices;
+using Cil2Spv.Memory;
 using Cil2Spv.Queries;
 
 namespace Cil2Spv;

@@ -1,5 +1,6 @@
 using System.Runtime.CompilerServices;
 using Cil2Spv.Device;
+using Cil2Spv.Memory;
 
 namespace Cil2Spv.Queries;
 

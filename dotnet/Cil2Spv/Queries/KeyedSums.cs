@@ -2,6 +2,7 @@ using System.Numerics;
 using System.Runtime.CompilerServices;
 using Cil2Spv.Algorithms;
 using Cil2Spv.Device;
+using Cil2Spv.Memory;
 
 namespace Cil2Spv.Queries;
 

@@ -1,7 +1,7 @@
 using Cil2Spv.Algorithms;
-using Cil2Spv.CompilerServices;
 using Cil2Spv.HostData;
 using Cil2Spv.Launching;
+using Cil2Spv.Memory;
 
 namespace Cil2Spv.Queries;
 

@@ -1,6 +1,5 @@
 using System.Runtime.CompilerServices;
-using Cil2Spv.CompilerServices;
-using Cil2Spv.HostData;
+using Cil2Spv.Memory;
 
 namespace Cil2Spv.Queries;
 

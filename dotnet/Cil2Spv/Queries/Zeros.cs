@@ -1,4 +1,5 @@
 using System.Runtime.CompilerServices;
+using Cil2Spv.Memory;
 using Cil2Spv.Vulkan;
 
 namespace Cil2Spv.Queries;

@@ -1,6 +1,6 @@
 using System.Runtime.CompilerServices;
-using Cil2Spv.CompilerServices;
 using Cil2Spv.HostData;
+using Cil2Spv.Memory;
 using Cil2Spv.Modules;
 using Cil2Spv.Native;
 using Cil2Spv.Printing;

@@ -1,5 +1,6 @@
 using Cil2Spv.HostData;
 using Cil2Spv.Launching;
+using Cil2Spv.Memory;
 using Cil2Spv.Native;
 
 namespace Cil2Spv.Vulkan;

@@ -1,5 +1,6 @@
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
+using Cil2Spv.Memory;
 using Cil2Spv.Native;
 
 namespace Cil2Spv.Vulkan;

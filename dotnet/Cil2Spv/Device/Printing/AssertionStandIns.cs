@@ -1,4 +1,3 @@
-using Cil2Spv.Printing;
 using static Cil2Spv.Device.AppendStandIns<System.Diagnostics.Debug.AssertInterpolatedStringHandler>;
 using Handler = System.Diagnostics.Debug.AssertInterpolatedStringHandler;
 

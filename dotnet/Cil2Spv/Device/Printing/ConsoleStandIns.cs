@@ -1,5 +1,3 @@
-using Cil2Spv.Printing;
-
 namespace Cil2Spv.Device;
 
 /// <summary>Printing goes to the device's output.</summary>

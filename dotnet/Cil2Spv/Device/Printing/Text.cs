@@ -1,5 +1,4 @@
 using System.Runtime.CompilerServices;
-using Cil2Spv.Printing;
 
 namespace Cil2Spv.Device;
 

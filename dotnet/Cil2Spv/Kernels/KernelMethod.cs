@@ -1,29 +1,14 @@
 using System.Collections.Concurrent;
-using System.ComponentModel;
 using System.Reflection;
 using System.Runtime.CompilerServices;
 using System.Text;
-using Cil2Spv.HostData;
-using Cil2Spv.Launching;
+using Cil2Spv.Memory;
 using Cil2Spv.Modules;
 
-namespace Cil2Spv.CompilerServices;
+namespace Cil2Spv.Kernels;
 
-/// <summary>A launcher's arguments, with the loop that runs its kernel on the CLR.</summary>
-[EditorBrowsable(EditorBrowsableState.Never)]
-public interface IKernelCall
-{
-    /// <summary>
-    /// Runs a row's work items in order, setting <paramref name="current"/> to the last index before each.
-    /// </summary>
-    void Run(long z, long y, long start, long stop, ref long current);
-}
-
-/// <summary>
-/// A method that runs as a kernel. Generated launchers keep one for each kernel and set of type arguments.
-/// </summary>
-[EditorBrowsable(EditorBrowsableState.Never)]
-public sealed unsafe class KernelMethod
+/// <summary>A method that runs as a kernel, with all that has been found out about it. There is one for each.</summary>
+internal sealed class KernelMethod
 {
     private static readonly ConcurrentDictionary<MethodInfo, KernelMethod> Known = new();
 
@@ -39,15 +24,15 @@ public sealed unsafe class KernelMethod
         Modules = new ModuleSearch(this);
     }
 
-    internal MethodInfo Info { get; }
+    public MethodInfo Info { get; }
 
-    internal ModuleSearch Modules { get; }
+    public ModuleSearch Modules { get; }
 
     /// <summary>The method's name in a module's interface.</summary>
-    internal string Key => key ??= MakeKey();
+    public string Key => key ??= MakeKey();
 
     /// <summary>The name for people. A lambda is named after the method that holds it.</summary>
-    internal string Name
+    public string Name
     {
         get
         {
@@ -65,17 +50,17 @@ public sealed unsafe class KernelMethod
     }
 
     /// <summary>Whether it uses a <see cref="Random"/> that threads must not share.</summary>
-    internal bool UsesRandom => (usesRandom ??= new(Randomness.HostRandoms.AreUsedBy(this))).Value;
+    public bool UsesRandom => (usesRandom ??= new(HostRandoms.AreUsedBy(this))).Value;
 
     /// <summary>What one thread did in the last launch on the CPU; 0 before the first.</summary>
-    internal double CpuItemsPerSecond { get; set; }
+    public double CpuItemsPerSecond { get; set; }
 
     /// <summary>Empty if its attribute gives none.</summary>
-    internal int[] DeclaredGroupSize =>
+    public int[] DeclaredGroupSize =>
         declaredGroupSize ??= Info.GetCustomAttribute<GpuKernelAttribute>()?.GroupSize ?? [];
 
     /// <summary>The modules known so far. The CPU devices also run kernels that have none.</summary>
-    internal KernelPlan[] CpuPlans
+    public KernelPlan[] CpuPlans
     {
         get
         {
@@ -97,54 +82,31 @@ public sealed unsafe class KernelMethod
     }
 
     /// <summary>How a launcher holds each parameter, the indices included.</summary>
-    internal Slot[] Parameters => parameters ??= Array.ConvertAll(Info.GetParameters(), Slot.OfParameter);
+    public Slot[] Parameters => parameters ??= Array.ConvertAll(Info.GetParameters(), Slot.OfParameter);
 
     /// <summary>The method that <paramref name="kernel"/> calls.</summary>
     public static KernelMethod Of(Delegate kernel)
     {
-        ArgumentNullException.ThrowIfNull(kernel);
         MethodInfo info = kernel.Method;
         return Known.TryGetValue(info, out KernelMethod? known) ? known : Known.GetOrAdd(info, new KernelMethod(info));
     }
 
-    /// <summary>
-    /// Launches the kernel from index 0. Extents beyond its rank are 1, and <paramref name="arguments"/> refer to the
-    /// fields of <paramref name="call"/>.
-    /// </summary>
-    public void Launch<TCall>(
-        GpuDevice device,
-        long depth,
-        long rows,
-        long columns,
-        scoped ref TCall call,
-        scoped ReadOnlySpan<KernelArgument> arguments)
-        where TCall : struct, IKernelCall, allows ref struct
+    public static void ThrowIfMulticast(Delegate body)
     {
-        ArgumentNullException.ThrowIfNull(device);
-        fixed (KernelArgument* first = arguments)
+        if (!body.HasSingleTarget)
         {
-            var launch = new Launch
-            {
-                Grid = Grid.Of(Parameters.Length - arguments.Length, depth, rows, columns),
-                Method = this,
-                Arguments = first,
-                Call = Unsafe.AsPointer(ref call),
-                RunCall = &RunCall<TCall>,
-            };
-            device.Submit(launch);
+            throw new ArgumentException(
+                "A delegate in device code calls one method; this one calls several.",
+                nameof(body));
         }
     }
 
     /// <summary>
     /// Tells this method from one with the same key in another assembly. Modules do not list the framework.
     /// </summary>
-    internal bool MayBelongTo(KernelModule module) =>
+    public bool MayBelongTo(KernelModule module) =>
         module.WasBuiltFrom(Info.Module.ModuleVersionId)
         || Info.Module.ScopeName.StartsWith("System.", StringComparison.Ordinal);
-
-    private static void RunCall<TCall>(void* call, long z, long y, long start, long stop, ref long current)
-        where TCall : struct, IKernelCall, allows ref struct =>
-        Unsafe.AsRef<TCall>(call).Run(z, y, start, stop, ref current);
 
     private string MakeKey()
     {

@@ -2,12 +2,11 @@ using System.Collections.Concurrent;
 using System.Diagnostics.CodeAnalysis;
 using System.Reflection;
 using System.Runtime.CompilerServices;
-using Cil2Spv.CompilerServices;
-using Cil2Spv.Launching;
+using Cil2Spv.Memory;
 using Cil2Spv.Modules;
 using Cil2Spv.Native;
 
-namespace Cil2Spv.HostData;
+namespace Cil2Spv.Kernels;
 
 /// <summary>
 /// One path of a module's interface. Reflection finds its field once for each type of container; after that, following
@@ -30,7 +29,7 @@ internal sealed unsafe class PathStep(KernelModule module, KernelMethod method, 
 
     public FieldInfo StaticField => staticField!;
 
-    public PathValue Follow(in Launch launch, PathValue[] earlier)
+    public PathValue Follow(Delegate? body, nint* arguments, PathValue[] earlier)
     {
         switch (path->Kind)
         {
@@ -42,11 +41,11 @@ internal sealed unsafe class PathStep(KernelModule module, KernelMethod method, 
             case PathKind.Target:
                 return new PathValue
                 {
-                    Object = (path->Parent < 0 ? launch.Body : earlier[path->Parent].Reference as Delegate)?.Target,
+                    Object = (path->Parent < 0 ? body : earlier[path->Parent].Reference as Delegate)?.Target,
                 };
             case PathKind.Parameter:
                 Slot parameter = rootSlot ??= Verified(method.Parameters[module.Interface->Rank + path->Position]);
-                return PathValue.At(null, (nint)launch.Arguments[path->Position].Address, parameter);
+                return PathValue.At(null, arguments[path->Position], parameter);
             default:
                 return ReadStatic();
         }
@@ -62,7 +61,7 @@ internal sealed unsafe class PathStep(KernelModule module, KernelMethod method, 
             return true;
         }
 
-        Launch.ThrowIfMulticast(bound);
+        KernelMethod.ThrowIfMulticast(bound);
         if (ReferenceEquals(bound.Method, boundMethod?.Info))
         {
             return true;

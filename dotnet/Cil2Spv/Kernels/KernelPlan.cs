@@ -1,9 +1,8 @@
-using Cil2Spv.CompilerServices;
-using Cil2Spv.Launching;
+using Cil2Spv.Memory;
 using Cil2Spv.Modules;
 using Cil2Spv.Native;
 
-namespace Cil2Spv.HostData;
+namespace Cil2Spv.Kernels;
 
 /// <summary>
 /// What is worked out once about a module, so that each launch can bind the program's data to it quickly.
@@ -23,7 +22,7 @@ internal sealed unsafe class KernelPlan
             Paths[index] = new PathStep(module, method, index);
             HasParameters |= Interface->Paths[index].Kind == PathKind.Parameter;
             MayHoldBuffers |=
-                Runtime.Text(Interface->Paths[index].Type).Contains(nameof(GpuBuffer<>), StringComparison.Ordinal);
+                Runtime.Text(Interface->Paths[index].Type).Contains("GpuBuffer", StringComparison.Ordinal);
         }
 
         for (int index = 0; index < Interface->BindingCount; index++)
@@ -66,11 +65,12 @@ internal sealed unsafe class KernelPlan
     private bool HasParameters { get; }
 
     /// <summary>
-    /// Follows the paths, and returns false as soon as the module turns out not to serve this launch.
+    /// Follows the paths from a launch's delegate, or else from the addresses of its arguments. Returns false as soon
+    /// as the module turns out not to serve the launch.
     /// </summary>
-    public bool TryFollow(in Launch launch, PathValue[] values, ref Delegate? unmatched)
+    public bool TryFollow(int rank, Delegate? body, nint* arguments, PathValue[] values, ref Delegate? unmatched)
     {
-        if (Interface->Rank != launch.Grid.Rank || (HasParameters && launch.Method is null))
+        if (Interface->Rank != rank || (HasParameters && body is not null))
         {
             return false;
         }
@@ -78,7 +78,7 @@ internal sealed unsafe class KernelPlan
         for (int index = 0; index < Paths.Length; index++)
         {
             PathStep step = Paths[index];
-            values[index] = step.Follow(launch, values);
+            values[index] = step.Follow(body, arguments, values);
             if (step.BindingKey is not null && !step.Accepts(values[index].Reference as Delegate))
             {
                 unmatched = (Delegate?)values[index].Reference;

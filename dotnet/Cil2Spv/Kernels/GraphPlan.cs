@@ -1,11 +1,11 @@
 using System.Collections.Concurrent;
 using System.Diagnostics.CodeAnalysis;
 using System.Reflection;
-using Cil2Spv.CompilerServices;
+using Cil2Spv.Memory;
 using Cil2Spv.Modules;
 using Cil2Spv.Native;
 
-namespace Cil2Spv.HostData;
+namespace Cil2Spv.Kernels;
 
 /// <summary>A field that travels in a column.</summary>
 internal sealed class ColumnField(int buffer, int offset, ValueLayout layout)

@@ -1,6 +1,6 @@
 using System.Reflection;
 
-namespace Cil2Spv.HostData;
+namespace Cil2Spv.Memory;
 
 internal enum SlotKind
 {

@@ -1,14 +1,14 @@
 using System.Runtime.CompilerServices;
-using Cil2Spv.CompilerServices;
 using Cil2Spv.HostData;
 using Cil2Spv.Launching;
+using Cil2Spv.Memory;
 
 namespace Cil2Spv;
 
 /// <summary>
 /// A place where kernels run: a Vulkan device, the CPU or a combination. Every member is thread-safe.
 /// </summary>
-public abstract class GpuDevice
+public abstract class GpuDevice : IBufferOwner
 {
     private protected GpuDevice() { }
 
@@ -236,7 +236,7 @@ public abstract class GpuDevice
         ArgumentOutOfRangeException.ThrowIfNegative(length);
         ThrowIfTooLarge<T>(length);
         var request = new BufferRequest(length, length * sizeof(T), kind, &NewPinnedArray);
-        return new GpuBuffer<T>(AllocateStorage(request), 0, length, ownsStorage: true);
+        return new GpuBuffer<T>(MemberFor(null), AllocateStorage(request), 0, length, ownsStorage: true);
 
         static Array NewPinnedArray(int length) => GC.AllocateArray<T>(length, pinned: true);
     }

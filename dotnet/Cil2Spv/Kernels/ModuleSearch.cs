@@ -1,8 +1,7 @@
 using System.Reflection;
-using Cil2Spv.CompilerServices;
-using Cil2Spv.HostData;
+using Cil2Spv.Modules;
 
-namespace Cil2Spv.Modules;
+namespace Cil2Spv.Kernels;
 
 /// <summary>
 /// The modules found so far for one method. The module of a kernel that is generic or calls delegates lies in the
@@ -17,16 +16,7 @@ internal sealed class ModuleSearch(KernelMethod method)
     /// <summary>Only ever grows at its end.</summary>
     public KernelPlan[] Plans => Volatile.Read(ref plans);
 
-    /// <summary>Makes <see cref="Plans"/> longer than <paramref name="tried"/>, or throws.</summary>
-    public void Widen(int tried, Delegate? unmatched)
-    {
-        if (!TryWiden(tried, unmatched))
-        {
-            throw Failure(unmatched);
-        }
-    }
-
-    /// <summary>As <see cref="Widen"/>, but returns false.</summary>
+    /// <summary>Makes <see cref="Plans"/> longer than <paramref name="tried"/>, if any assembly can.</summary>
     public bool TryWiden(int tried, Delegate? unmatched)
     {
         lock (searched)

@@ -1,4 +1,4 @@
-namespace Cil2Spv;
+namespace Cil2Spv.Memory;
 
 internal enum BufferKind
 {
@@ -20,11 +20,11 @@ internal readonly unsafe struct BufferRequest(
 }
 
 /// <summary>One allocation on a device, which a buffer and its slices share. Offsets and sizes are in bytes.</summary>
-internal abstract unsafe class BufferStorage(GpuDevice device, long size)
+internal abstract unsafe class BufferStorage(IBufferOwner device, long size)
 {
     private int disposed;
 
-    public GpuDevice Device { get; } = device;
+    public IBufferOwner Device { get; } = device;
 
     public long Size { get; } = size;
 

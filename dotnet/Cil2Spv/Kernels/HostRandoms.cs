@@ -1,9 +1,7 @@
 using System.Reflection;
-using Cil2Spv.CompilerServices;
-using Cil2Spv.HostData;
 using Cil2Spv.Native;
 
-namespace Cil2Spv.Randomness;
+namespace Cil2Spv.Kernels;
 
 /// <summary>The host's side of a kernel that uses a <see cref="Random"/> of the program.</summary>
 internal static unsafe class HostRandoms
@@ -30,19 +28,10 @@ internal static unsafe class HostRandoms
     }
 
     /// <summary>Whether the kernel uses a Random that only one thread may use at a time.</summary>
-    public static bool AreUsedBy(KernelMethod kernel)
-    {
-        try
-        {
-            kernel.Modules.Widen(0, null);
-            return Array.Exists(kernel.Modules.Plans, DrawsFromOwnRandom);
-        }
-        catch (Exception error) when (error is GpuException or DllNotFoundException)
-        {
-            // The CPU devices also run kernels that were never compiled.
-            return HasRandomField(kernel.Info.DeclaringType);
-        }
-    }
+    public static bool AreUsedBy(KernelMethod kernel) =>
+        kernel.CpuPlans is [_, ..] plans
+            ? Array.Exists(plans, DrawsFromOwnRandom)
+            : HasRandomField(kernel.Info.DeclaringType);
 
     private static bool DrawsFromOwnRandom(KernelPlan plan)
     {

@@ -2,7 +2,7 @@ using System.Reflection;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 
-namespace Cil2Spv.HostData;
+namespace Cil2Spv.Memory;
 
 /// <summary>
 /// Asks the runtime where a field lies, for which .NET has no public call. All knowledge of CoreCLR's and NativeAOT's

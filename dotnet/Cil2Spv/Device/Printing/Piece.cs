@@ -1,4 +1,4 @@
-namespace Cil2Spv.Printing;
+namespace Cil2Spv.Device;
 
 /// <summary>
 /// The first word of a piece of a device's output. docs/module-format.md gives the words that follow.

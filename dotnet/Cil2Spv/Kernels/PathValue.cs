@@ -1,8 +1,8 @@
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
-using Cil2Spv.CompilerServices;
+using Cil2Spv.Memory;
 
-namespace Cil2Spv.HostData;
+namespace Cil2Spv.Kernels;
 
 /// <summary>What one path leads to in one launch. The default stands for a path below a null reference.</summary>
 internal unsafe struct PathValue

@@ -1,5 +1,5 @@
 using System.Runtime.CompilerServices;
-using Cil2Spv.CompilerServices;
+using Cil2Spv.Memory;
 
 namespace Cil2Spv;
 
@@ -10,11 +10,11 @@ namespace Cil2Spv;
 public sealed class GpuBuffer<T> : BufferView<T>, IDisposable
     where T : unmanaged
 {
-    internal GpuBuffer(BufferStorage storage, long byteOffset, long length, bool ownsStorage)
-        : base(storage, byteOffset, length, ownsStorage) { }
+    internal GpuBuffer(GpuDevice device, BufferStorage storage, long byteOffset, long length, bool ownsStorage)
+        : base(storage, byteOffset, length, ownsStorage) => Device = device;
 
     /// <summary>The device that holds the elements.</summary>
-    public GpuDevice Device => Storage.Device;
+    public GpuDevice Device { get; }
 
     /// <summary>The number of elements.</summary>
     /// <exception cref="OverflowException">There are more than <see cref="int.MaxValue"/>.</exception>
@@ -61,7 +61,7 @@ public sealed class GpuBuffer<T> : BufferView<T>, IDisposable
         ArgumentOutOfRangeException.ThrowIfNegative(length);
         ArgumentOutOfRangeException.ThrowIfGreaterThan(start, Count);
         ArgumentOutOfRangeException.ThrowIfGreaterThan(length, Count - start);
-        return new GpuBuffer<T>(Storage, ByteOffset + start * Unsafe.SizeOf<T>(), length, ownsStorage: false);
+        return new GpuBuffer<T>(Device, Storage, ByteOffset + start * Unsafe.SizeOf<T>(), length, ownsStorage: false);
     }
 
     /// <summary>Waits for the launches that use the buffer, and returns its elements.</summary>
@@ -135,7 +135,8 @@ public sealed class GpuBuffer<T> : BufferView<T>, IDisposable
 
     /// <summary>A view of the same bytes, which must be aligned for the other type.</summary>
     internal GpuBuffer<TOther> As<TOther>()
-        where TOther : unmanaged => new(Storage, ByteOffset, ByteCount / Unsafe.SizeOf<TOther>(), ownsStorage: false);
+        where TOther : unmanaged =>
+        new(Device, Storage, ByteOffset, ByteCount / Unsafe.SizeOf<TOther>(), ownsStorage: false);
 
     private T[] NewArray()
     {

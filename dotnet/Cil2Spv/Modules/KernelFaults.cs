@@ -2,7 +2,7 @@ using System.Diagnostics.CodeAnalysis;
 using System.Globalization;
 using System.Runtime.CompilerServices;
 
-namespace Cil2Spv.Launching;
+namespace Cil2Spv.Modules;
 
 /// <summary>
 /// Makes the exception of a failed work item: the type that the CLR throws, with the place in its message.

@@ -1,7 +1,7 @@
 using System.Runtime.CompilerServices;
 using System.Runtime.Intrinsics;
 
-namespace Cil2Spv.HostData;
+namespace Cil2Spv.Memory;
 
 /// <summary>
 /// Writes to the host what a kernel changed in a copy, and nothing else: other threads may be using the rest.

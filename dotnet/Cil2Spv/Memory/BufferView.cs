@@ -3,7 +3,7 @@ using System.Diagnostics.CodeAnalysis;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 
-namespace Cil2Spv.CompilerServices;
+namespace Cil2Spv.Memory;
 
 /// <summary>The part of <see cref="GpuBuffer{T}"/> that does not depend on the type of its elements.</summary>
 [EditorBrowsable(EditorBrowsableState.Never)]
@@ -51,10 +51,10 @@ public abstract unsafe class BufferView
     internal void ThrowIfDisposed() => ObjectDisposedException.ThrowIf(closed || Storage.IsDisposed, this);
 
     /// <summary>Refuses a buffer that a launch on <paramref name="device"/> cannot use.</summary>
-    internal void CheckUsableOn(GpuDevice device)
+    internal void CheckUsableOn(IBufferOwner device)
     {
         ThrowIfDisposed();
-        if (device.IsVulkan ? Storage.Device != device : Storage.Host == null)
+        if (Storage.Device != device && (device.IsVulkan || Storage.Host == null))
         {
             throw new ArgumentException(
                 $"A buffer of {Storage.Device.Name} cannot be used by a launch on {device.Name}. Copy it with CopyTo.");

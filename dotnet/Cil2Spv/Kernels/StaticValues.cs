@@ -2,8 +2,9 @@ using System.Globalization;
 using System.Reflection;
 using System.Runtime.CompilerServices;
 using Cil2Spv.Device;
+using Cil2Spv.Memory;
 
-namespace Cil2Spv.HostData;
+namespace Cil2Spv.Kernels;
 
 /// <summary>Reads and writes static fields: those of value types through boxes that hold their exact bytes.</summary>
 internal static unsafe class StaticValues

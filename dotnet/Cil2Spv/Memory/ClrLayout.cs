@@ -4,9 +4,8 @@ using System.Reflection;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Runtime.Intrinsics.X86;
-using Cil2Spv.CompilerServices;
 
-namespace Cil2Spv.HostData;
+namespace Cil2Spv.Memory;
 
 /// <summary>How a value lies in memory: its size, and where it holds references.</summary>
 internal sealed class ValueLayout(int size, int[] referenceOffsets, bool isScalar)
