@@ -22,7 +22,7 @@ static const char *define(Generator *generator, const char *definition) {
     return name;
 }
 
-static uint32_t pick(Generator *generator, uint32_t count) { return (uint32_t)(test_random(&generator->seed) % count); }
+static uint32_t pick(Generator *generator, uint32_t count) { return test_random_below(&generator->seed, count); }
 
 static const char *read_variable(Generator *generator) {
     return DEFINE(generator, "load[4] i32 %%v%u", pick(generator, VARIABLES));

@@ -1,7 +1,6 @@
 // What barriers, fences and shared memory cost: each test counts instructions in the module.
 #include "tests/backend-spirv/harness.h"
-
-#include <string.h>
+#include "tests/common/text.h"
 
 // In a group of 64, %own is the work item's word of %tile, and %first is the tile's first word.
 #define TILE_PROLOGUE(bytes)                                                                                           \
@@ -16,8 +15,7 @@ static unsigned count_in_module(const char *body, const char *text) {
     test->kernel.flags |= C2S_KERNEL_WHOLE_GROUPS;
     test_parse_kernel(test, body);
     test_compile(test);
-    unsigned count = 0;
-    for (const char *at = spirv_disassemble(&test->arena, &test->spirv); (at = strstr(at, text)); at++) count++;
+    unsigned count = count_occurrences(spirv_disassemble(&test->arena, &test->spirv), text);
     test_release_kernel(test);
     return count;
 }

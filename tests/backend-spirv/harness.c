@@ -9,11 +9,6 @@
 
 enum { FAULT_COUNT = 8 };
 
-uint64_t test_random(uint64_t *state) {
-    *state = *state * 6364136223846793005U + 1442695040888963407U;
-    return (*state ^ *state >> 29) * 0xbf58476d1ce4e5b9U >> 32;
-}
-
 uint64_t test_count_seeds(uint64_t usual) {
     const char *factor = getenv("CIL2SPV_TEST_SEEDS");
     return usual * (factor ? strtoull(factor, NULL, 10) : 1);

@@ -4,6 +4,7 @@
 #include "backend-spirv/backend.h"
 #include "cil2spv_rt.h"
 #include "ir/interpret.h"
+#include "tests/common/random.h"
 
 #include <criterion/criterion.h>
 
@@ -41,7 +42,6 @@ typedef struct TestKernel {
     uint64_t dispatches, specialized_dispatches; // of the last launch
 } TestKernel;
 
-uint64_t test_random(uint64_t *state);
 // CIL2SPV_TEST_SEEDS multiplies the usual number, for longer runs.
 uint64_t test_count_seeds(uint64_t usual);
 

@@ -108,7 +108,7 @@ Test(memory, arguments_spill_and_unused_ones_go) {
     uint64_t seed = 1;
     for (uint32_t index = BUFFER_COUNT; index < BUFFER_COUNT + 60; index++) {
         uint32_t size = 1U << index % 4;
-        uint64_t bits = test_random(&seed) * 0x100000001U;
+        uint64_t bits = test_random(&seed);
         test_add_value(test, size, bits >> (64 - 8 * size));
         TEST_WRITE(test, text,
                    size == 8 ? "%%a%u = or i64 argument.i64:%u, i64:0\n" : "%%a%u = zext i64 argument.i32:%u\n", index,

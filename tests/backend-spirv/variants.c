@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-static uint32_t below(uint64_t *state, uint32_t limit) { return (uint32_t)(test_random(state) % limit); }
-
 static ArrayKernel plain_shape(uint32_t rank, ArrayRead read) {
     return (ArrayKernel){.rank = rank,
                          .width = 24,
@@ -183,22 +181,24 @@ Test(variants, an_index_that_wraps_is_not_taken_for_proven) {
 // ---- Random kernels
 
 static ArrayKernel random_shape(uint64_t *state) {
-    ArrayKernel shape = {.rank = 1 + (below(state, 3) > 0), .height = 1, .field_size = 4, .field_count = 1};
-    shape.width = below(state, 2) ? 4 * (3 + below(state, 6)) : 9 + below(state, 30);
-    if (shape.rank == 2) shape.height = below(state, 2) ? 16 : 9 + below(state, 18);
-    if (!below(state, 2)) shape.field_size = 1U << below(state, 4);
-    if (!below(state, 3)) shape.field_count = 1 + below(state, 4);
-    shape.read_count = 1 + below(state, 3);
+    ArrayKernel shape = {.rank = 1 + (test_random_below(state, 3) > 0), .height = 1, .field_size = 4, .field_count = 1};
+    shape.width =
+        test_random_below(state, 2) ? 4 * (3 + test_random_below(state, 6)) : 9 + test_random_below(state, 30);
+    if (shape.rank == 2) shape.height = test_random_below(state, 2) ? 16 : 9 + test_random_below(state, 18);
+    if (!test_random_below(state, 2)) shape.field_size = 1U << test_random_below(state, 4);
+    if (!test_random_below(state, 3)) shape.field_count = 1 + test_random_below(state, 4);
+    shape.read_count = 1 + test_random_below(state, 3);
     for (uint32_t index = 0; index < shape.read_count; index++) {
-        shape.reads[index] = (ArrayRead)below(state, READ_COUNT);
-        shape.margin |= shape.reads[index] == READ_NEIGHBOUR && below(state, 4);
+        shape.reads[index] = (ArrayRead)test_random_below(state, READ_COUNT);
+        shape.margin |= shape.reads[index] == READ_NEIGHBOUR && test_random_below(state, 4);
     }
-    shape.write = below(state, 2) ? WRITE_ALWAYS : (ArrayWrite)below(state, WRITE_COUNT);
-    shape.steps = below(state, 4) ? (shape.height < shape.width ? shape.height : shape.width) : below(state, 7);
-    shape.divisor = below(state, 12);
+    shape.write = test_random_below(state, 2) ? WRITE_ALWAYS : (ArrayWrite)test_random_below(state, WRITE_COUNT);
+    shape.steps = test_random_below(state, 4) ? (shape.height < shape.width ? shape.height : shape.width)
+                                              : test_random_below(state, 7);
+    shape.divisor = test_random_below(state, 12);
     const int32_t origins[] = {-8, 5, INT32_MAX - (int32_t)shape.width, INT32_MIN};
-    if (!below(state, 5)) shape.origin = origins[below(state, COUNT_OF(origins))];
-    if (!below(state, 6)) shape.missing[below(state, BUFFER_COUNT)] = 1;
+    if (!test_random_below(state, 5)) shape.origin = origins[test_random_below(state, COUNT_OF(origins))];
+    if (!test_random_below(state, 6)) shape.missing[test_random_below(state, BUFFER_COUNT)] = 1;
     shape.seed = test_random(state);
     return shape;
 }
@@ -206,11 +206,11 @@ static ArrayKernel random_shape(uint64_t *state) {
 // Buffer 1 may be the output itself if each work item reads only its own element of it.
 static void place_buffers(TestKernel *test, const ArrayKernel *shape, uint64_t *state) {
     for (uint32_t buffer = 0; buffer < BUFFER_COUNT; buffer++) {
-        if (!below(state, 6)) test->starts[buffer] = shape->field_size * below(state, 8);
+        if (!test_random_below(state, 6)) test->starts[buffer] = shape->field_size * test_random_below(state, 8);
     }
     bool reads_others = false;
     for (uint32_t index = 0; index < shape->read_count; index++) reads_others |= shape->reads[index] == READ_PRODUCT;
-    uint32_t sharing = below(state, 4);
+    uint32_t sharing = test_random_below(state, 4);
     if (sharing == 0) test->homes[1] = 0;
     if (sharing != 1 || reads_others) return;
     test->homes[1] = 2;

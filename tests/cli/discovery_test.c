@@ -1,6 +1,7 @@
 // Which kernels are found. Running the fixtures shows that none is missed, and their lists that none is added.
 #include "frontend-cil/kernels/search.h"
 #include "tests/cli/harness.h"
+#include "tests/common/random.h"
 
 CLI_SUITE(discovery);
 
@@ -101,8 +102,8 @@ Test(discovery, damaged_assemblies_are_survived) {
     for (unsigned round = 0; round < 150; round++) {
         memcpy(damaged, original.at, original.left);
         for (unsigned change = 0; change < 12; change++) {
-            state = state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-            damaged[(state >> 32) % original.left] = (uint8_t)(state >> 24);
+            size_t place = test_random(&state) % original.left;
+            damaged[place] = (uint8_t)test_random(&state);
         }
         write_file("damaged.dll", damaged, original.left);
         Outcome outcome = RUN("damaged.dll", "--list");

@@ -1,3 +1,4 @@
+// --embed: the resource that holds the modules, and what stays as it was in the assembly.
 #include "frontend-cil/embed/embed.h"
 #include "tests/cli/harness.h"
 

@@ -71,7 +71,7 @@ Test(explain, without_symbols_methods_stand_for_lines) {
 }
 
 Test(explain, options_that_contradict_it_are_refused) {
-    cr_assert_eq(RUN("a.dll", "--explain", "--list").status, 2);
-    cr_assert_eq(RUN("a.dll", "--explain", "--embed").status, 2);
-    cr_assert_eq(RUN("a.dll", "--explain", "-O0").status, 2);
+    cr_assert_eq(RUN("a.dll", "--explain", "--list").status, CLI_BAD_CALL);
+    cr_assert_eq(RUN("a.dll", "--explain", "--embed").status, CLI_BAD_CALL);
+    cr_assert_eq(RUN("a.dll", "--explain", "-O0").status, CLI_BAD_CALL);
 }

@@ -1,5 +1,7 @@
 #include "tests/cli/harness.h"
 
+#include "tests/common/files.h"
+
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -23,34 +25,17 @@ void enter_sandbox(void) {
     cr_assert_eq(setenv("CIL2SPV_VERIFY", "1", 1), 0);
 }
 
-static void remove_tree(const char *path) {
-    if (!unlink(path)) return;
-    NameList names = {0};
-    (void)file_list_directory(test_arena(), path, &names);
-    VEC_EACH (name, names) remove_tree(file_join(test_arena(), path, *name));
-    (void)rmdir(path);
-}
-
 void leave_sandbox(void) {
-    remove_tree(sandbox.directory);
+    test_remove_tree(test_arena(), sandbox.directory);
     arena_free(test_arena());
 }
 
 Cursor read_file(const char *path) {
-    MappedFile file;
-    const char *reason = file_map(path, &file);
-    cr_assert_null(reason, "%s: %s", path, reason);
-    uint8_t *copy = arena_allocate(test_arena(), file.size + 1, 1);
-    Cursor content = cursor_over(file.size ? memcpy(copy, file.bytes, file.size) : copy, file.size);
-    file_unmap(&file);
-    return content;
+    FileCopy copy = test_read_file(test_arena(), path);
+    return cursor_over(copy.bytes, copy.size);
 }
 
-void write_file(const char *path, const void *bytes, size_t size) {
-    const char *temporary = NULL, *reason = file_stage(test_arena(), path, bytes, size, &temporary);
-    if (!reason) reason = file_commit(temporary, path);
-    cr_assert_null(reason, "%s: %s", path, reason);
-}
+void write_file(const char *path, const void *bytes, size_t size) { test_write_file(test_arena(), path, bytes, size); }
 
 void write_text(const char *path, const char *text) { write_file(path, text, strlen(text)); }
 
@@ -65,12 +50,6 @@ const char *list_directory(const char *path) {
     cr_assert_null(file_list_directory(test_arena(), path, &names), "%s", path);
     VEC_EACH (name, names) text_append(test_arena(), &text, "%s ", *name);
     return text.count ? text.items : "";
-}
-
-unsigned count_occurrences(const char *text, const char *part) {
-    unsigned count = 0;
-    for (; (text = strstr(text, part)); text++) count++;
-    return count;
 }
 
 const char *copy_fixture(const char *name) {

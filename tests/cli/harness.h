@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "frontend-cil/metadata/cursor.h"
 #include "support/file.h"
+#include "tests/common/text.h"
 
 #include <criterion/criterion.h>
 #include <string.h>
@@ -45,4 +46,3 @@ void write_text(const char *path, const char *text);
 bool has_content(const char *path, Cursor content);
 // The entries, in byte order, with a space after each.
 const char *list_directory(const char *path);
-unsigned count_occurrences(const char *text, const char *part);

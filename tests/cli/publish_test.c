@@ -1,3 +1,4 @@
+// What publishing needs: modules without source names, and the roots that keep the trimmer from what modules name.
 #include "tests/cli/harness.h"
 
 CLI_SUITE(publish);

@@ -27,13 +27,13 @@ static const char *find_framework_file(const char *assembly) {
 Test(assemblies, a_file_that_is_no_assembly_gets_one_line) {
     expect_refusal(ORACLE_ANSWERS "/absent.dll", NULL, "C2S0001", "No such file");
     expect_refusal(ORACLE_ANSWERS, NULL, "C2S0001", "directory");
-    expect_refusal(fixture_write(&fixture, "empty.dll", (Copy){0}), NULL, "C2S0002", "empty");
+    expect_refusal(fixture_write(&fixture, "empty.dll", (FileCopy){0}), NULL, "C2S0002", "empty");
     expect_refusal(file_find_program(&fixture.arena, "dotnet"), NULL, "C2S0002", "not a .NET assembly");
     expect_refusal(ORACLE_SYMBOLS, NULL, "C2S0002", "not a .NET assembly");
     expect_refusal(ORACLE_REFERENCE_ASSEMBLY, NULL, "C2S0002", "reference assembly");
     expect_refusal(LIBRARY_ASSEMBLY, "absent", "C2S0001", "the reference absent does not exist");
 
-    Copy copy = fixture_read(&fixture, LIBRARY_ASSEMBLY);
+    FileCopy copy = fixture_read(&fixture, LIBRARY_ASSEMBLY);
     CilImage image;
     cr_assert_null(cil_read_image(copy.bytes, copy.size, &image));
     memset(copy.bytes + image.directories_offset + CIL_DIRECTORY_CLI * sizeof(CilDirectory), 0, sizeof(CilDirectory));
@@ -103,7 +103,7 @@ Test(assemblies, the_highest_patch_of_the_targeted_version_is_chosen) {
         fixture_write(
             &fixture,
             arena_format(&fixture.arena, "shared/Microsoft.NETCore.App/%s/System.Private.CoreLib.dll", versions[i]),
-            (Copy){0});
+            (FileCopy){0});
     cr_assert_eq(setenv("DOTNET_ROOT", fixture.scratch, 1), 0);
     expect_refusal(ORACLE_ASSEMBLY, NULL, "C2S0003", "/10.0.10/");
     expect_refusal(LIBRARY_ASSEMBLY, NULL, "C2S0003", "/10.0.10/");
@@ -121,7 +121,7 @@ Test(assemblies, symbols_count_only_if_they_match) {
     cr_expect_str_eq(bare.file, main);
     cr_expect_str_eq(bare.method, "Code.Guarded");
 
-    Copy symbols = fixture_read(&fixture, ORACLE_SYMBOLS);
+    FileCopy symbols = fixture_read(&fixture, ORACLE_SYMBOLS);
     fixture_write(&fixture, "MetadataOracle.pdb", symbols);
     cr_expect_str_eq(file_name(locate_in_copy(main).file), "ZooCode.cs");
 

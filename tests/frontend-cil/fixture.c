@@ -1,7 +1,6 @@
 #include "tests/frontend-cil/fixture.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 CilProgram *fixture_try_open(Fixture *fixture, const char *path, const char *reference) {
     cil_close_program(fixture->program);
@@ -16,38 +15,22 @@ CilProgram *fixture_open(Fixture *fixture, const char *path, const char *referen
     return program;
 }
 
-static void remove_tree(Arena *arena, const char *path) {
-    NameList names = {0};
-    if (!file_remove(path)) return;
-    cr_assert_null(file_list_directory(arena, path, &names));
-    VEC_EACH (name, names) remove_tree(arena, file_join(arena, path, *name));
-    cr_assert_eq(rmdir(path), 0);
-}
-
 void fixture_close(Fixture *fixture) {
     cil_close_program(fixture->program);
-    if (fixture->scratch) remove_tree(&fixture->arena, fixture->scratch);
+    if (fixture->scratch) test_remove_tree(&fixture->arena, fixture->scratch);
     arena_free(&fixture->arena);
     *fixture = (Fixture){0};
 }
 
-Copy fixture_read(Fixture *fixture, const char *path) {
-    MappedFile file;
-    const char *reason = file_map(path, &file);
-    cr_assert_null(reason, "%s: %s", path, reason);
-    Copy copy = {arena_copy(&fixture->arena, file.bytes, file.size), file.size};
-    file_unmap(&file);
-    return copy;
-}
+FileCopy fixture_read(Fixture *fixture, const char *path) { return test_read_file(&fixture->arena, path); }
 
-const char *fixture_write(Fixture *fixture, const char *name, Copy copy) {
+const char *fixture_write(Fixture *fixture, const char *name, FileCopy copy) {
     Arena *arena = &fixture->arena;
     if (!fixture->scratch) fixture->scratch = mkdtemp(arena_format(arena, "%s", TEST_BUILD_DIR "/größe test-XXXXXX"));
     cr_assert_not_null(fixture->scratch);
     const char *path = file_join(arena, fixture->scratch, name);
     cr_assert_null(file_make_directories(file_parent(arena, path)));
-    const char *temporary = NULL;
-    cr_assert(!file_stage(arena, path, copy.bytes, copy.size, &temporary) && !file_commit(temporary, path));
+    test_write_file(arena, path, copy.bytes, copy.size);
     return path;
 }
 

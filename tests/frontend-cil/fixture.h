@@ -4,7 +4,7 @@
 
 #include "frontend-cil/metadata/image.h"
 #include "frontend-cil/types/program.h"
-#include "support/file.h"
+#include "tests/common/files.h"
 
 #include <criterion/criterion.h>
 #include <string.h>
@@ -23,21 +23,15 @@ typedef struct Fixture {
     const char *scratch; // made on first use
 } Fixture;
 
-// A file's bytes, to be changed.
-typedef struct Copy {
-    uint8_t *bytes;
-    size_t size;
-} Copy;
-
 // Closes the program that was open. `reference` may be NULL. Returns NULL after an error, which is in `diagnostics`.
 CilProgram *fixture_try_open(Fixture *fixture, const char *path, const char *reference);
 CilProgram *fixture_open(Fixture *fixture, const char *path, const char *reference);
 // Frees everything, and removes the scratch directory.
 void fixture_close(Fixture *fixture);
 
-Copy fixture_read(Fixture *fixture, const char *path);
+FileCopy fixture_read(Fixture *fixture, const char *path);
 // Returns the path of the file in the scratch directory.
-const char *fixture_write(Fixture *fixture, const char *name, Copy copy);
+const char *fixture_write(Fixture *fixture, const char *name, FileCopy copy);
 
 // These assert that the main assembly has such a thing.
 CilType *fixture_type(Fixture *fixture, const char *name);

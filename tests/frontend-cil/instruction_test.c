@@ -1,3 +1,4 @@
+// Decoding instructions, and the compressed integers of signatures.
 #include "frontend-cil/metadata/cursor.h"
 #include "frontend-cil/metadata/instruction.h"
 

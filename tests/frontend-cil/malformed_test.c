@@ -2,7 +2,7 @@
 #include "tests/frontend-cil/fixture.h"
 
 static Fixture fixture;
-static Copy copy;
+static FileCopy copy;
 static CilImage image;
 
 static void read_assembly(const char *path) {

@@ -1,15 +1,11 @@
 // Damages assemblies and symbols at seeded random places, and asks everything of them.
+#include "tests/common/random.h"
 #include "tests/frontend-cil/explore.h"
 #include "tests/frontend-cil/fixture.h"
 
 #include <stdlib.h>
 
 enum { ROUNDS = 150 };
-
-static uint32_t next_random(uint64_t *state) {
-    *state = *state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-    return (uint32_t)(*state >> 33);
-}
 
 // Returns whether the assembly could be opened.
 static bool explore_assembly(const char *path) {
@@ -22,17 +18,17 @@ static bool explore_assembly(const char *path) {
 }
 
 // Small changes keep indices in range, and so reach further than random bytes.
-static void damage(Copy copy, size_t start, size_t size, uint32_t count, uint64_t *seed) {
+static void damage(FileCopy copy, size_t start, size_t size, uint32_t count, uint64_t *seed) {
     while (count--) {
-        uint8_t *byte = &copy.bytes[start + next_random(seed) % size];
-        uint32_t choice = next_random(seed);
+        uint8_t *byte = &copy.bytes[start + test_random(seed) % size];
+        uint64_t choice = test_random(seed);
         *byte = (uint8_t)(choice % 2 ? choice >> 8 : *byte + (choice >> 8) % 17 - 8);
     }
 }
 
 static void damage_and_explore(const char *original, uint32_t changes, uint64_t seed) {
     Fixture files = {0};
-    Copy sound = fixture_read(&files, original), copy = fixture_read(&files, original);
+    FileCopy sound = fixture_read(&files, original), copy = fixture_read(&files, original);
     CilImage image;
     cr_assert_null(cil_read_image(sound.bytes, sound.size, &image));
     const CilMetadata *metadata = &image.metadata;
@@ -58,7 +54,7 @@ Test(mutation, symbols, .timeout = 300) {
     const char *path = fixture_write(&files, "Zoo.dll", fixture_read(&files, ORACLE_ASSEMBLY));
     uint64_t seed = 3;
     for (uint32_t round = 0; round < ROUNDS / 5; round++) {
-        Copy copy = fixture_read(&files, ORACLE_SYMBOLS);
+        FileCopy copy = fixture_read(&files, ORACLE_SYMBOLS);
         damage(copy, 0, copy.size, 100, &seed);
         fixture_write(&files, "Zoo.pdb", copy);
         cr_assert(explore_assembly(path));
@@ -69,7 +65,7 @@ Test(mutation, symbols, .timeout = 300) {
 // On the heap, unlike in a mapped file, the sanitizer sees a read of one byte too many.
 Test(mutation, every_truncation_is_refused) {
     Fixture files = {0};
-    Copy whole = fixture_read(&files, LIBRARY_ASSEMBLY);
+    FileCopy whole = fixture_read(&files, LIBRARY_ASSEMBLY);
     for (size_t size = 1; size < whole.size; size++) {
         uint8_t *bytes = malloc(size);
         bool is_refused = bytes && cil_read_image(memcpy(bytes, whole.bytes, size), size, &(CilImage){0});

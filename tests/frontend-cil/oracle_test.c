@@ -201,7 +201,7 @@ static uint32_t split_line(char **rest, char **fields) {
 static void sit_exam(const char *sheet, uint32_t least_questions) {
     Exam exam = {0};
     fixture_open(&exam.fixture, ORACLE_ASSEMBLY, ORACLE_ANSWERS);
-    Copy text = fixture_read(&exam.fixture, file_join(&exam.fixture.arena, ORACLE_ANSWERS, sheet));
+    FileCopy text = fixture_read(&exam.fixture, file_join(&exam.fixture.arena, ORACLE_ANSWERS, sheet));
     uint32_t line = 0, wrong = 0;
     for (char *rest = (char *)text.bytes; rest < (char *)text.bytes + text.size;) {
         char *fields[FIELD_LIMIT] = {0};

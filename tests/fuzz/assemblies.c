@@ -67,11 +67,11 @@ static void run_command(char *form, char *option) {
     char *arguments[] = {"cil2spv", INPUT_ASSEMBLY, "-r", (LIBRARY), "--emit", form, option}, *printed, *errors;
     size_t printed_size = 0, errors_size = 0;
     FILE *output = open_memstream(&printed, &printed_size), *error_output = open_memstream(&errors, &errors_size);
-    fuzz_require(output && error_output && !setenv("CIL2SPV_VERIFY", "1", 0), "out of memory"); // NOLINT(concurrency-*)
+    test_require(output && error_output && !setenv("CIL2SPV_VERIFY", "1", 0), "out of memory"); // NOLINT(concurrency-*)
     int status = cli_run_command(COUNT_OF(arguments), arguments, output, error_output);
-    fuzz_require(!fclose(output) && !fclose(error_output), "out of memory");
+    test_require(!fclose(output) && !fclose(error_output), "out of memory");
     bool is_refused = status == CLI_BAD_INPUT && blames_input(errors);
-    fuzz_require(is_refused || (status == CLI_SUCCESS && !errors_size), errors);
+    test_require(is_refused || (status == CLI_SUCCESS && !errors_size), errors);
     free(printed);
     free(errors);
 }
@@ -83,9 +83,9 @@ static void embed_and_read(Arena *arena, const CilImage *image) {
     Cursor patched;
     if (cil_embed_modules(arena, image, (CilModuleList){&module, 1, 1}, &patched)) return;
     CilImage result;
-    fuzz_require(!cil_read_image(patched.at, patched.left, &result), "embedding spoils the assembly");
+    test_require(!cil_read_image(patched.at, patched.left, &result), "embedding spoils the assembly");
     CilModuleList found = cil_read_modules(arena, &result);
-    fuzz_require(found.count == 1 && !strcmp(found.items[0].key, module.key), "an embedded module is lost");
+    test_require(found.count == 1 && !strcmp(found.items[0].key, module.key), "an embedded module is lost");
 }
 
 void fuzz_metadata(const uint8_t *bytes, size_t size) {
@@ -93,7 +93,7 @@ void fuzz_metadata(const uint8_t *bytes, size_t size) {
     serve_input(&arena, bytes, size);
     Diagnostics diagnostics = {.arena = &arena};
     CilProgram *program = cil_open_program(&arena, &diagnostics, INPUT_ASSEMBLY, &(const char *){LIBRARY}, 1);
-    fuzz_require(diagnostics.error_count == !program, "opening fails without an error, or succeeds with one");
+    test_require(diagnostics.error_count == !program, "opening fails without an error, or succeeds with one");
     if (program) {
         const CilImage *image = cil_assembly_image(program->main);
         explore_program(program);
@@ -118,7 +118,7 @@ static void read_every_line(CilSymbols *symbols) {
     for (uint32_t row = 0; row <= symbols->metadata.row_counts[TABLE_METHOD_DEBUG] + 1; row++) {
         CilSequencePointList points = cil_read_sequence_points(symbols, row);
         VEC_EACH (point, points)
-            fuzz_require(strlen(point->file) < UINT16_MAX &&
+            test_require(strlen(point->file) < UINT16_MAX &&
                              (point == points.items || point[-1].il_offset < point->il_offset),
                          "a sequence point is out of order, or its file's name is endless");
     }

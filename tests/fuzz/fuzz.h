@@ -2,7 +2,8 @@
 // how to run them.
 #pragma once
 
-#include <stdbool.h>
+#include "tests/common/require.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -13,8 +14,6 @@ typedef struct FuzzTarget {
 
 // NULL if there is none of that name.
 const FuzzTarget *fuzz_find_target(const char *name);
-
-void fuzz_require(bool holds, const char *otherwise);
 
 // The size of the assembly that the bytes start with.
 size_t fuzz_measure_assembly(const uint8_t *bytes, size_t size);

@@ -10,7 +10,7 @@ static const char *reprint(Arena *arena, const char *text, const char **problem)
     IrModule module = {.arena = arena};
     const IrFunction *function = ir_parse_text(&module, text, problem);
     if (function) *problem = ir_verify_function(function, arena);
-    fuzz_require(function || *problem, "the text is refused without a reason");
+    test_require(function || *problem, "the text is refused without a reason");
     return *problem ? NULL : ir_print_function(function, arena);
 }
 
@@ -19,6 +19,6 @@ void fuzz_ir_text(const uint8_t *bytes, size_t size) {
     const char *problem = NULL;
     const char *first = reprint(&arena, arena_copy_text(&arena, (const char *)bytes, size), &problem);
     const char *second = first ? reprint(&arena, first, &problem) : NULL;
-    if (first) fuzz_require(second && !strcmp(first, second), second ? second : problem);
+    if (first) test_require(second && !strcmp(first, second), second ? second : problem);
     arena_free(&arena);
 }

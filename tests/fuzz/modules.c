@@ -13,9 +13,9 @@ static void print_interface(const c2s_interface *interface) {
     char *text = NULL;
     size_t size = 0;
     FILE *file = open_memstream(&text, &size);
-    fuzz_require(file, "out of memory");
+    test_require(file, "out of memory");
     interface_write_json(interface, file);
-    fuzz_require(!fclose(file) && strlen(text) == size, "the JSON holds a zero byte");
+    test_require(!fclose(file) && strlen(text) == size, "the JSON holds a zero byte");
     free(text);
 }
 
@@ -64,7 +64,7 @@ void fuzz_module(const uint8_t *bytes, size_t size) {
         try_to_split(&arena, module);
         c2s_module_release(module);
     } else {
-        fuzz_require(error.status == C2S_ERROR_MODULE && *error.message, "a module is refused without a reason");
+        test_require(error.status == C2S_ERROR_MODULE && *error.message, "a module is refused without a reason");
     }
     arena_free(&arena);
 }

@@ -2,8 +2,6 @@
 
 #include "support/arena.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 const FuzzTarget *fuzz_find_target(const char *name) {
@@ -14,10 +12,4 @@ const FuzzTarget *fuzz_find_target(const char *name) {
     for (size_t i = 0; i < COUNT_OF(targets); i++)
         if (!strcmp(targets[i].name, name)) return &targets[i];
     return NULL;
-}
-
-void fuzz_require(bool holds, const char *otherwise) {
-    if (holds) return;
-    (void)fprintf(stderr, "finding: %s\n", otherwise);
-    abort();
 }

@@ -1,6 +1,7 @@
 // Dominators and loops of random graphs, against their definitions.
 #include "ir/analysis/loops.h"
-#include "tests/ir/random_program.h"
+#include "ir/builder.h"
+#include "tests/common/random.h"
 
 #include <criterion/criterion.h>
 
@@ -11,9 +12,9 @@ static IrFunction *create_graph(Arena *arena, uint64_t seed, IrBlock **blocks) {
     for (uint32_t i = 0; i < BLOCK_COUNT; i++) blocks[i] = ir_add_block(function);
     for (uint32_t i = 0; i < BLOCK_COUNT; i++) {
         IrBuilder builder = ir_build_at_end(blocks[i]);
-        IrBlock *near = blocks[1 + (i + random_program_next(&seed) % 5 / 4) % (BLOCK_COUNT - 1)];
-        IrBlock *far = blocks[1 + random_program_next(&seed) % (BLOCK_COUNT - 1)];
-        ir_emit_branch(&builder, ir_constant(function, IR_BOOL, 0), near, random_program_next(&seed) % 2 ? far : near);
+        IrBlock *near = blocks[1 + (i + test_random(&seed) % 5 / 4) % (BLOCK_COUNT - 1)];
+        IrBlock *far = blocks[1 + test_random(&seed) % (BLOCK_COUNT - 1)];
+        ir_emit_branch(&builder, ir_constant(function, IR_BOOL, 0), near, test_random(&seed) % 2 ? far : near);
     }
     return function;
 }

@@ -3,30 +3,14 @@
 #include "ir/passes.h"
 #include "ir/text.h"
 #include "ir/verify.h"
+#include "tests/common/files.h"
 
 #include <criterion/criterion.h>
 #include <glob.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_FILE = 1 << 16 };
-
-static const char *read_text(Arena *arena, const char *path) {
-    char *text = ARENA_ARRAY(arena, char, LARGEST_FILE + 1);
-    FILE *file = fopen(path, "rb");
-    cr_assert_not_null(file, "cannot read %s", path);
-    cr_assert_lt(fread(text, 1, LARGEST_FILE, file), LARGEST_FILE);
-    fclose(file);
-    return text;
-}
-
-static void write_text(const char *path, const char *text) {
-    FILE *file = fopen(path, "wb");
-    cr_assert_not_null(file, "cannot write %s", path);
-    fputs(text, file);
-    fclose(file);
-}
+static const char *read_text(Arena *arena, const char *path) { return (const char *)test_read_file(arena, path).bytes; }
 
 static void run_passes(IrFunction *function, const char *names, Arena *arena) {
     IrValueList calls = {0};
@@ -56,7 +40,7 @@ static void run_file(const char *path) {
     cr_expect_null(problem, "%s, after its passes: %s", path, problem);
     const char *actual = ir_print_function(function, &arena);
     const char *expected = arena_format(&arena, "%.*s.expected", (int)(strlen(path) - strlen(".ir")), path);
-    if (getenv("CIL2SPV_UPDATE_EXPECTED")) write_text(expected, actual);
+    if (getenv("CIL2SPV_UPDATE_EXPECTED")) test_write_file(&arena, expected, actual, strlen(actual));
     cr_expect_str_eq(actual, read_text(&arena, expected), "%s gives\n%s", path, actual);
     arena_free(&arena);
 }

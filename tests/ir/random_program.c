@@ -243,10 +243,10 @@ IrFunction *random_program_create(IrModule *module, uint64_t seed) {
     for (uint32_t i = 0; i < RANDOM_FAULT_COUNT; i++)
         VEC_PUSH(module->arena, module->faults, (IrFault){"Fault", "say \"no\"\n", i + 1});
     uint8_t *bytes = ARENA_ARRAY(module->arena, uint8_t, RANDOM_BUFFER_SIZE);
-    for (uint32_t i = 0; i < RANDOM_BUFFER_SIZE; i++) bytes[i] = (uint8_t)random_program_next(&seed);
+    for (uint32_t i = 0; i < RANDOM_BUFFER_SIZE; i++) bytes[i] = (uint8_t)test_random(&seed);
     VEC_PUSH(module->arena, module->data, (IrData){bytes, RANDOM_BUFFER_SIZE});
     IrFunction *function = NULL;
-    for (uint32_t depth = 0, last = 1 + (uint32_t)(random_program_next(&seed) % 3); depth <= last; depth++)
+    for (uint32_t depth = 0, last = 1 + (uint32_t)(test_random(&seed) % 3); depth <= last; depth++)
         function = create_function(module, (RandomProgram){.state = &seed, .callee = function}, depth);
     return function;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ir/builder.h"
+#include "tests/common/random.h"
 
 enum { RANDOM_BUFFER_SIZE = 64, RANDOM_PARAMETER_COUNT = 6 };
 
@@ -10,7 +11,6 @@ enum { RANDOM_BUFFER_SIZE = 64, RANDOM_PARAMETER_COUNT = 6 };
 // functions.
 IrFunction *random_program_create(IrModule *module, uint64_t seed);
 
-uint64_t random_program_next(uint64_t *state);
 // Mostly small numbers, and ones at the edges of the types.
 uint64_t random_program_bits(uint64_t *state, IrType type);
 

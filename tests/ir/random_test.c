@@ -108,7 +108,7 @@ static void take_random_step(Trial *trial, uint64_t *state) {
         {"number", ir_number_values},      {"dead", ir_remove_dead_values}, {"forward", ir_forward_loads},
         {"intervals", ir_apply_intervals}, {"hoist", ir_hoist_invariants},  {"dead loops", ir_remove_dead_loops},
         {"unroll", unroll_loops},          {"version", version_loops}};
-    size_t choice = random_program_next(state) % COUNT_OF(passes);
+    size_t choice = test_random(state) % COUNT_OF(passes);
     if (passes[choice].run(trial->function)) expect_same(trial, passes[choice].name);
 }
 

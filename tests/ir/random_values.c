@@ -8,17 +8,10 @@
 
 #define PICK(program, array) ((array)[random_program_below((program), COUNT_OF(array))])
 
-uint64_t random_program_next(uint64_t *state) {
-    uint64_t bits = *state += 0x9E3779B97F4A7C15U;
-    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9U;
-    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBU;
-    return bits ^ bits >> 31;
-}
-
 uint64_t random_program_bits(uint64_t *state, IrType type) {
     static const double numbers[] = {0.0, -0.0, 1, -1, 2, 0.5, 3, 0.1, 2.5, 1e-40, 3e9, 1e30, -INFINITY, INFINITY, NAN};
-    uint64_t bits = random_program_next(state);
-    uint64_t choice = random_program_next(state);
+    uint64_t bits = test_random(state);
+    uint64_t choice = test_random(state);
     if (ir_is_float(type)) return ir_float_to_bits(type, numbers[bits % COUNT_OF(numbers)]);
     uint64_t power =
         UINT64_C(1) << (bits % 2 ? bits >> 8 : (bits >> 8) * 8 - (bits >> 1 & 1)) % (ir_type_size(type) * 8UL);
@@ -27,7 +20,7 @@ uint64_t random_program_bits(uint64_t *state, IrType type) {
 }
 
 uint32_t random_program_below(RandomProgram *program, uint32_t limit) {
-    return (uint32_t)(random_program_next(program->state) % limit);
+    return test_random_below(program->state, limit);
 }
 
 IrBuilder *random_program_locate(RandomProgram *program) {

@@ -1,20 +1,16 @@
 // Prints a checksum of what each floating-point operation folds to, over awkward operands. Folding calls the C
 // library, so the lines must be compared between platforms.
 #include "ir/evaluate.h"
+#include "tests/common/random.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
-static uint64_t next_random(uint64_t *state) {
-    *state = *state * UINT64_C(6364136223846793005) + 1;
-    return *state ^ *state >> 29;
-}
-
 static uint64_t choose_operand(IrType type, uint64_t *state) {
     static const double special[] = {0.0, -0.0, 0.5, -0.5, 1.5, 2.5, 1, -1, INFINITY, -INFINITY, NAN, 1e-310, 1e-40};
-    uint64_t bits = next_random(state);
-    switch (next_random(state) >> 62) {
+    uint64_t bits = test_random(state);
+    switch (test_random(state) >> 62) {
     case 0: return ir_float_to_bits(type, special[bits % COUNT_OF(special)]);
     case 1: return bits & ir_type_mask(type);
     default: return ir_float_to_bits(type, (double)(int64_t)bits / (double)(UINT64_C(1) << bits % 64));

@@ -1,7 +1,6 @@
 // Buffers, their transfers and their pool.
+#include "tests/common/random.h"
 #include "tests/runtime-vulkan/fixture.h"
-
-#include <stdlib.h>
 
 DEVICE_TEST(buffers, reused_memory_is_zeroed) {
     const int counts[] = {0, 1, 1001, 300001};
@@ -31,12 +30,12 @@ DEVICE_TEST(buffers, random_uploads_copies_and_fills_match_the_host) {
     unsigned char *model = (unsigned char *)fixture_array(fixture, SIZE / 4, 0, 0);
     const unsigned char *noise = (unsigned char *)fixture_array(fixture, SIZE / 4, 12345, 170003);
     c2s_span span = fixture_buffer(fixture, SIZE / 4, 0, 0);
-    unsigned seed = 1;
+    uint64_t seed = 1;
     for (int round = 0; round < 300; round++) {
-        uint32_t pattern_size = 1 + (uint32_t)rand_r(&seed) % 12;
-        uint64_t size = (uint64_t)rand_r(&seed) % (round % 5 ? 20 : 2000) * pattern_size;
-        uint64_t to = (uint64_t)rand_r(&seed) % (SIZE - size);
-        uint64_t from = (uint64_t)rand_r(&seed) % (SIZE - size);
+        uint32_t pattern_size = 1 + test_random_below(&seed, 12);
+        uint64_t size = test_random(&seed) % (round % 5 ? 20 : 2000) * pattern_size;
+        uint64_t to = test_random(&seed) % (SIZE - size);
+        uint64_t from = test_random(&seed) % (SIZE - size);
         if (round % 3 == 0) {
             memcpy(model + to, noise + from, size);
             EXPECT_OK(c2s_memory_upload(span.memory, to, noise + from, size, ERROR));

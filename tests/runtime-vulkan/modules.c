@@ -1,4 +1,5 @@
 // Loading modules, and fitting them to devices.
+#include "tests/common/text.h"
 #include "tests/runtime-vulkan/fixture.h"
 
 #include <spirv-tools/libspirv.h>
@@ -70,11 +71,8 @@ static void expect_modes(uint32_t flags, const Adapter *adapter, const bool expe
     spv_text text = NULL;
     cr_assert_eq(spvValidateBinary(tools, words, word_count, NULL), SPV_SUCCESS);
     cr_assert_eq(spvBinaryToText(tools, words, word_count, 0, &text, NULL), SPV_SUCCESS);
-    for (size_t mode = 0; mode < COUNT(names); mode++) {
-        int count = 0;
-        for (const char *at = strstr(text->str, names[mode]); at; at = strstr(at + 1, names[mode])) count++;
-        cr_assert_eq(count, 2 * expected[mode], "%s", names[mode]);
-    }
+    for (size_t mode = 0; mode < COUNT(names); mode++)
+        cr_assert_eq(count_occurrences(text->str, names[mode]), expected[mode] ? 2 : 0, "%s", names[mode]);
     spvTextDestroy(text);
     spvContextDestroy(tools);
     free(words);

@@ -1,3 +1,4 @@
+// Replacing files atomically, directories, and paths.
 #include "support/file.h"
 
 #include <criterion/criterion.h>

@@ -8,7 +8,7 @@
 static const FuzzTarget *find_target(void) {
     const char *name = getenv("FUZZ_TARGET"); // NOLINT(concurrency-mt-unsafe)
     const FuzzTarget *target = name ? fuzz_find_target(name) : NULL;
-    fuzz_require(target, "FUZZ_TARGET names no target");
+    test_require(target, "FUZZ_TARGET names no target");
     return target;
 }
 

@@ -95,26 +95,46 @@ void mutate_symbols(Mutation *mutation, const CilImage *image) {
         mutate_region(mutation, symbols.blobs);
 }
 
-// The interface is hexadecimal text in an instruction. It is mutated as bytes, and the instruction is made anew.
+// ---- A module's interface, which is hexadecimal text after this prefix, in an instruction of its own
+
+static const char interface_prefix[] = "cil2spv data ", hex_digits[] = "0123456789abcdef";
+
+enum { WORD_SIZE = 4, PREFIX_SIZE = sizeof interface_prefix - 1, LARGEST_INTERFACE = 8192, MOST_GROWTH = 64 };
+
+static uint8_t *find_interface(const Mutation *mutation) {
+    for (size_t start = 0; start + WORD_SIZE + PREFIX_SIZE <= mutation->size; start += WORD_SIZE)
+        if (!memcmp(mutation->bytes + start + WORD_SIZE, interface_prefix, PREFIX_SIZE)) return mutation->bytes + start;
+    return NULL;
+}
+
+// Any byte gives some value.
+static unsigned read_digit(uint8_t digit) { return digit >= 'a' ? digit - 'a' + 10U : digit % 16U; }
+
+// Mutates the interface as bytes, and makes its instruction anew.
 static bool mutate_interface(Mutation *mutation) {
-    static const char prefix[] = "cil2spv data ", digits[] = "0123456789abcdef";
-    enum { PREFIX_SIZE = sizeof prefix - 1, LARGEST = 8192 };
-    size_t start = 4;
-    while (start + PREFIX_SIZE <= mutation->size && memcmp(mutation->bytes + start, prefix, PREFIX_SIZE) != 0)
-        start += 4;
-    if (start + PREFIX_SIZE > mutation->size) return false;
-    uint8_t *instruction = mutation->bytes + start - 4, *text = instruction + 4 + PREFIX_SIZE, data[LARGEST];
-    size_t old_size = 4 * (size_t)(instruction[2] | instruction[3] << 8), count = 0;
-    if (old_size > mutation->size - (start - 4) || old_size > LARGEST) return false;
+    uint8_t *instruction = find_interface(mutation);
+    if (!instruction) return false;
+    uint8_t *word_count = instruction + 2, *text = instruction + WORD_SIZE + PREFIX_SIZE;
+    size_t old_size = WORD_SIZE * (size_t)(word_count[0] | word_count[1] << 8);
+    size_t available = (size_t)(mutation->bytes + mutation->size - instruction);
+    if (old_size > available || old_size > LARGEST_INTERFACE) return false;
+
+    uint8_t data[LARGEST_INTERFACE];
+    size_t count = 0;
     for (const uint8_t *pair = text; pair + 1 < instruction + old_size && *pair; pair += 2)
-        data[count++] = (uint8_t)((pair[0] % 16 + pair[0] / 64 * 9) * 16 + pair[1] % 16 + pair[1] / 64 * 9);
-    count = LLVMFuzzerMutate(data, count, count + 64);
-    size_t size = 8 + (PREFIX_SIZE + 2 * count) / 4 * 4, rest = mutation->size - (start - 4) - old_size;
+        data[count++] = (uint8_t)(16 * read_digit(pair[0]) + read_digit(pair[1]));
+    count = LLVMFuzzerMutate(data, count, count + MOST_GROWTH);
+
+    // The text ends with a zero, and fills whole words.
+    size_t size = WORD_SIZE * (2 + (PREFIX_SIZE + 2 * count) / WORD_SIZE);
     if (mutation->size - old_size + size > mutation->capacity) return false;
-    memmove(instruction + size, instruction + old_size, rest);
-    memset(text, 0, size - 4 - PREFIX_SIZE);
-    for (size_t i = 0; i < 2 * count; i++) text[i] = (uint8_t)digits[data[i / 2] >> (i % 2 ? 0 : 4) & 15];
-    mutation_write(mutation, instruction + 2, 2, size / 4);
+    memmove(instruction + size, instruction + old_size, available - old_size);
+    memset(text, 0, (size_t)(instruction + size - text));
+    for (size_t i = 0; i < count; i++) {
+        text[2 * i] = (uint8_t)hex_digits[data[i] / 16];
+        text[2 * i + 1] = (uint8_t)hex_digits[data[i] % 16];
+    }
+    mutation_write(mutation, word_count, 2, size / WORD_SIZE);
     mutation->size += size - old_size;
     return true;
 }

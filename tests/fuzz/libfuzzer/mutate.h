@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend-cil/metadata/image.h"
+#include "tests/common/random.h"
 
 // An input while it is changed in place.
 typedef struct Mutation {
@@ -14,8 +15,7 @@ size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t capacity);
 
 // Below `limit`; 0 if that is.
 static inline uint32_t mutation_choose(Mutation *mutation, size_t limit) {
-    mutation->random = mutation->random * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-    return limit ? (uint32_t)((mutation->random >> 33) % limit) : 0;
+    return limit ? (uint32_t)(test_random(&mutation->random) % limit) : 0;
 }
 
 static inline uint8_t *mutation_writable(Mutation *mutation, const uint8_t *place) {
