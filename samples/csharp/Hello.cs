@@ -19,6 +19,7 @@ static class Hello
         try
         {
             Gpu.For(0, sums.Length, i => sums[i] = a[i + 1]);
+            throw new InvalidDataException("Reading past the end of an array did not throw.");
         }
         catch (IndexOutOfRangeException exception)
         {

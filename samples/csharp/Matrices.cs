@@ -51,7 +51,11 @@ static class Matrices
             c.Fill(float.NaN);
             multiply();
             Check.Same(c.ToArray(), expected);
-            Clock.Time(label, multiply + gpu.Synchronize);
+            Clock.Time(label, () =>
+            {
+                multiply();
+                gpu.Synchronize();
+            });
         }
     }
 }

@@ -84,6 +84,7 @@ internal readonly struct Angle<T>(bool negative, int quarterTurns, Wide<T> rest)
         return new(x.IsNegative, quarterTurns, Wide<T>.Pi * Real<T>.MultiplyAdd(turns, -0.5f, withinTurn));
     }
 
+    // The sine of the rest plus so many quarter turns, but for the sign that a half turn gives.
     private Real<T> AfterTurns(int turns)
     {
         Real<T> sin = RestSin.Rounded, cos = RestCos.Rounded;

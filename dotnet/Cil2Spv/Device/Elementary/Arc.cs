@@ -28,6 +28,7 @@ internal readonly struct Arc<T>(bool negative, Wide<T> magnitude)
 
     public static Arc<T> Atan(Real<T> x)
     {
+        // The result is pi / 2 long before this bound, which keeps the divisor in the range of Quotient.
         Real<T> magnitude = x.Abs > 1e30f ? 1e30f : x.Abs;
         bool steep = magnitude > 1;
         Wide<T> angle = OctantAtan(steep ? 1 : magnitude, steep ? magnitude : 1);
@@ -40,6 +41,8 @@ internal readonly struct Arc<T>(bool negative, Wide<T> magnitude)
         Real<T> smaller = steep ? x.Abs : y.Abs, larger = steep ? y.Abs : x.Abs;
         Real<T> scale = Real<T>.PowerOfTwo(-larger.SafeExponent);
         (smaller, larger) = (smaller * scale, larger * scale);
+
+        // Zeros, infinities and NaN become a pair with the same angle.
         if (!larger.IsPositiveNormal | smaller.IsNaN)
         {
             smaller = x.IsNaN | y.IsNaN ? Real<T>.NaN : smaller.IsFinite ? 0 : 1;

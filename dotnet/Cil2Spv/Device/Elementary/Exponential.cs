@@ -60,6 +60,7 @@ internal readonly struct Exponential<T>
     {
         var reduced = new Exponential<T>(x);
         Wide<T> significand = reduced.Significand;
+        // The 1 is scaled by 2^-k too. Beyond these bounds it, or e^x, is too small to show.
         Real<T> one = Real<T>.PowerOfTwo(-Math.Min(reduced.Exponent, 100));
         return x.High < -40 ? -1 : reduced.Scale(significand.High - one + significand.Low);
     }
@@ -73,6 +74,8 @@ internal readonly struct Exponential<T>
         {
             return value * Real<T>.PowerOfTwo(exponent);
         }
+
+        // 2^k itself may be out of range, so it is applied in halves.
         Real<T> scaled = value * Real<T>.PowerOfTwo(exponent >> 1) * Real<T>.PowerOfTwo(exponent - (exponent >> 1));
         scaled = realExponent < -limit ? 0 : scaled;
         return realExponent > limit ? Real<T>.Infinity : scaled;

@@ -90,6 +90,7 @@ internal readonly struct Logarithm<T>
 
     private static Real<T> Normalize(Real<T> x) => IsBelowNormal(x) ? x * Real<T>.PowerOfTwo(Real<T>.Precision) : x;
 
+    // The logarithm if x is positive and finite, and otherwise what IEEE 754 gives for x.
     private static Real<T> OrSpecial(Real<T> x, Real<T> logarithm)
     {
         x = Normalize(x);

@@ -21,6 +21,8 @@ internal static class Powers<T>
         {
             return power;
         }
+
+        // The special cases of IEEE 754.
         bool whole = y.Round.Is(y), odd = whole & !(0.5f * y).Round.Is(0.5f * y);
         Real<T> limit = (magnitude < 1) == (y < 0) ? Real<T>.Infinity : 0;
         power = magnitude > 0 & x.IsFinite & y.IsFinite ? power : limit;
@@ -31,13 +33,15 @@ internal static class Powers<T>
 
     public static Real<T> Cbrt(Real<T> x)
     {
-        // |x| = m 2^(3 third), with m from 1 to 8. The offset keeps the dividend positive.
+        // |x| = m 2^(3 third), with m from 1 to 8.
         bool subnormal = !x.Abs.IsPositiveNormal;
         Real<T> magnitude = subnormal ? x.Abs * Real<T>.PowerOfTwo(60) : x.Abs;
         int exponent = (magnitude.Top >> Real<T>.ExponentShift) - Real<T>.MaxExponent;
-        int third = (((exponent + 1200) * 21846) >> 16) - 400;
+        const int Offset = 400, ThirdTimes2To16 = 21846; // the offset makes the product positive
+        int third = (((exponent + (3 * Offset)) * ThirdTimes2To16) >> 16) - Offset;
         Real<T> m = magnitude.WithExponentPlus(-3 * third);
 
+        // An estimate of m^(-1/3), which a double first refines. Then one of Newton's steps, on the exact residual.
         Real<T> inverse = Hardware.Exp2(Hardware.Log2(m.Narrow) * (-1f / 3));
         if (typeof(T) == typeof(double))
         {
@@ -65,7 +69,7 @@ internal static class Powers<T>
         }
         Wide<T> reciprocal = Wide<T>.Quotient(1, Real<T>.FromInteger(n).Abs).NegatedIf(n < 0);
         Real<T> root = Exponential<T>.Exp(Logarithm<T>.Precise(x.Abs) * reciprocal);
-        Real<T> limit = x.Is(0) == n < 0 ? Real<T>.Infinity : 0;
+        Real<T> limit = x.Is(0) == (n < 0) ? Real<T>.Infinity : 0;
         return (x.IsFinite & !x.Is(0) ? root : limit).NegatedIf(odd & x.IsNegative);
     }
 

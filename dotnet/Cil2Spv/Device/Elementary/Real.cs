@@ -134,9 +134,9 @@ internal readonly struct Real<T>(T value)
 
     /// <summary>Times 2^n. This value and the result must be normal.</summary>
     public Real<T> WithExponentPlus(int n) => typeof(T) == typeof(float)
-        ? BitConverter.Int32BitsToSingle(Top + (n << 23))
+        ? BitConverter.Int32BitsToSingle(Top + (n << ExponentShift))
         : FromDouble(BitConverter.Int64BitsToDouble(
-            BitConverter.DoubleToInt64Bits(AsDouble) + ((long)(n << 20) << 32)));
+            BitConverter.DoubleToInt64Bits(AsDouble) + ((long)(n << ExponentShift) << 32)));
 
     /// <summary>Compares as <c>==</c> does.</summary>
     public bool Is(Real<T> other) => Value == other.Value;
