@@ -1,6 +1,7 @@
 using System.Reflection;
 using System.Runtime.InteropServices;
 using Cil2Spv;
+using Differential;
 
 namespace Sweep;
 
@@ -13,15 +14,7 @@ sealed class Comparison
     public const int OffersPerKernel = 6;
 
     readonly GpuDevice device = Gpu.Default;
-    readonly bool keepsSubnormals;
-
-    public Comparison()
-    {
-        if (!device.IsVulkan) throw new InvalidOperationException("There is no Vulkan device to test.");
-        double[] tiny = [1e-310];
-        device.For(0, 1, i => tiny[i] *= 3);
-        keepsSubnormals = tiny[0] != 0;
-    }
+    readonly bool keepsSubnormals = Probe.KeepsSubnormals(Gpu.Default);
 
     /// <summary>Prints a line for each offer: its number, and then any difference.</summary>
     public void Run(string path, int seed)
@@ -47,17 +40,17 @@ sealed class Comparison
         var arguments = new Arguments(seed * 1_000_003 + offer.Method.MetadataToken, keepsSubnormals);
         Row[] inputs = arguments.Make(offer.Slots, leaves);
         Row[] expected = Rows.Items = [.. inputs];
-        Exception?[] thrown = [.. inputs.Select((_, item) => Catch(() => call(item)))];
+        Exception?[] thrown = [.. inputs.Select((_, item) => Probe.Catch(() => call(item)))];
         int[] order = [.. Enumerable.Range(0, inputs.Length).OrderBy(item => thrown[item] is not null)];
         int returning = thrown.Count(exception => exception is null);
 
         Row[] actual = Rows.Items = [.. order.Select(item => inputs[item])];
-        bool hasFailed = Catch(() => launch(device, 0, returning)) is not null;
+        bool hasFailed = Probe.Catch(() => launch(device, 0, returning)) is not null;
         foreach ((int position, int item) in order.Index())
         {
             if (hasFailed) actual[position] = inputs[item];
             bool runsAlone = hasFailed || position >= returning;
-            Exception? fault = runsAlone ? Catch(() => launch(device, position, position + 1)) : null;
+            Exception? fault = runsAlone ? Probe.Catch(() => launch(device, position, position + 1)) : null;
             string? difference = fault?.GetType() != thrown[item]?.GetType()
                 ? $"the CLR throws {thrown[item]?.GetType().Name ?? "nothing"}, the device {Describe(fault)}"
                 : fault is null ? Contrast(offer, leaves, ref expected[item], ref actual[position]) : null;
@@ -89,11 +82,4 @@ sealed class Comparison
     }
 
     static string Describe(Exception? fault) => fault is null ? "nothing" : $"{fault.GetType().Name} ({fault.Message})";
-
-    static Exception? Catch(Action action)
-    {
-        try { action(); }
-        catch (Exception thrown) { return thrown; }
-        return null;
-    }
 }

@@ -87,13 +87,13 @@ sealed class ArrayCase<T, TData>(Type glue) : ArrayCase(glue) where T : unmanage
             int[] numbers = extent.Numbers();
             for (int y = 0; y < extent.Rows; y++)
                 for (int x = extent.First; x < extent.End && (goOn || fault is null); x++)
-                    if (Batch.Catch(() => step!(y, x, numbers, data)) is Exception thrown)
+                    if (Probe.Catch(() => step!(y, x, numbers, data)) is Exception thrown)
                         fault ??= Describe(thrown, Rank == 1 ? $"{x}" : $"({y}, {x})");
             return fault;
         });
 
     public override Aftermath Run(GpuDevice device, Extent extent, Slice[] slices) =>
-        WithData(device, extent, slices, data => Batch.Catch(() =>
+        WithData(device, extent, slices, data => Probe.Catch(() =>
         {
             launch(device, extent.Numbers(), data);
             device.Synchronize();

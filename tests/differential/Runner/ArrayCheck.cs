@@ -21,6 +21,8 @@ sealed class ArrayCheck(string path)
     public int Launches { get; private set; }
     public int Throwing { get; private set; }
 
+    bool HasGroups => stage.Kind is SubjectKind.GroupKernel;
+
     public IEnumerable<Failure> Run()
     {
         foreach (Type glue in new AssemblyLoadContext(path).LoadFromAssemblyPath(Path.GetFullPath(path)).GetTypes()
@@ -28,13 +30,13 @@ sealed class ArrayCheck(string path)
         {
             ArrayCase kernel = ArrayCase.Load(glue);
             DeviceCounters before = device.Session.Counters;
-            string? difference = (stage.HasGroups ? GroupTrials.List(kernel) : Trials(kernel))
+            string? difference = (HasGroups ? GroupTrials.List(kernel) : Trials(kernel))
                 .Select(trial => Compare(kernel, trial) is string found ? $"with {trial}, {found}" : null)
                 .FirstOrDefault(found => found is not null);
             DeviceCounters after = device.Session.Counters;
             Ids.Add(kernel.Id);
             int merged = Math.Sign(after.MergedDispatches - before.MergedDispatches);
-            Coverage += stage.HasGroups
+            Coverage += HasGroups
                 ? new Coverage(Tiled: 1, TiledAndMerged: merged)
                 : new Coverage(1, Math.Sign(after.GuardedDispatches - before.GuardedDispatches), merged,
                     Math.Sign(after.AlignedDispatches - before.AlignedDispatches));
@@ -119,7 +121,7 @@ sealed class ArrayCheck(string path)
     string? Compare(ArrayCase kernel, Trial trial)
     {
         (Extent extent, Slice[] slices) = trial;
-        (Aftermath expected, Aftermath actual) = stage.HasGroups
+        (Aftermath expected, Aftermath actual) = HasGroups
             ? (GroupTrials.Run(kernel, Gpu.SingleCpu, trial), GroupTrials.Run(kernel, device, trial))
             : (kernel.RunOnClr(extent, slices, goOn: true), kernel.Run(device, extent, slices));
         Launches++;

@@ -54,15 +54,8 @@ public sealed class Batch
     {
         long[] row = [.. input];
         sawSubnormal.SetValue(null, false);
-        Exception? thrown = Catch(() => run(position, row, 0));
+        Exception? thrown = Probe.Catch(() => run(position, row, 0));
         string text = thrown?.GetType().FullName ?? Outcome.Describe(row);
         return new(input, text, thrown is not null, (bool)sawSubnormal.GetValue(null)!);
-    }
-
-    internal static Exception? Catch(Action action)
-    {
-        try { action(); }
-        catch (Exception thrown) { return thrown; }
-        return null;
     }
 }

@@ -3,20 +3,9 @@ using Cil2Spv;
 namespace Differential;
 
 /// <summary>Compares a device with the CLR.</summary>
-sealed class DeviceCheck
+sealed class DeviceCheck(GpuDevice device)
 {
-    readonly GpuDevice device;
-    readonly bool keepsSubnormals;
-
-    public DeviceCheck(GpuDevice device)
-    {
-        if (!device.IsVulkan) throw new InvalidOperationException("There is no Vulkan device to test.");
-        this.device = device;
-        float[] single = [1e-40f];
-        double[] wide = [1e-310];
-        device.For(0, 1, i => (single[i], wide[i]) = (single[i] * 3, wide[i] * 3));
-        keepsSubnormals = single[0] != 0 && wide[0] != 0;
-    }
+    readonly bool keepsSubnormals = Probe.KeepsSubnormals(device);
 
     public IEnumerable<Failure> Run(Batch batch) =>
         from method in batch.Methods
@@ -52,7 +41,7 @@ sealed class DeviceCheck
     (Exception? Thrown, long[][] Rows) Launch(Method method, Outcome[] inputs)
     {
         long[] data = [.. inputs.SelectMany(outcome => outcome.Input)];
-        Exception? thrown = Batch.Catch(() => method.Launch(device, method.Position, data));
+        Exception? thrown = Probe.Catch(() => method.Launch(device, method.Position, data));
         return (thrown, [.. data.Chunk(Inputs.RowLength)]);
     }
 

@@ -11,13 +11,13 @@ if (args.Length is < 1 or > 2 || !Directory.Exists(args[0]))
 
 string[] paths = Directory.GetFiles(args[0], Batch.FileName, SearchOption.AllDirectories);
 var device = new Lazy<DeviceCheck>(() => new DeviceCheck(Gpu.Default));
-HashSet<(int Id, (bool, bool) Family)> tested = [], failed = [];
+HashSet<(int Id, SubjectKind Kind)> tested = [], failed = [];
 Coverage coverage = new();
 int runs = 0, throwing = 0;
 Parallel.ForEach(paths, new ParallelOptions { MaxDegreeOfParallelism = Environment.ProcessorCount }, path =>
 {
-    if (Stage.Of(path).OverArrays) RunKernels(path);
-    else RunMethods(path);
+    if (Stage.Of(path).Kind is SubjectKind.Method) RunMethods(path);
+    else RunKernels(path);
 });
 
 if (!coverage.IsEmpty) Console.WriteLine(coverage);
@@ -48,8 +48,8 @@ void Record(Stage stage, IEnumerable<int> ids, Failure[] failures, int runCount,
     lock (tested)
     {
         foreach (Failure failure in failures) Console.WriteLine(failure);
-        tested.UnionWith(ids.Select(id => (id, stage.Family)));
-        failed.UnionWith(failures.Select(failure => (failure.Id, stage.Family)));
+        tested.UnionWith(ids.Select(id => (id, stage.Kind)));
+        failed.UnionWith(failures.Select(failure => (failure.Id, stage.Kind)));
         runs += runCount;
         throwing += throwingCount;
     }

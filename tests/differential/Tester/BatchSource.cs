@@ -36,7 +36,8 @@ static class BatchSource
 
     public static byte[] Compile(Subject[] subjects, Stage stage)
     {
-        string kernels = stage.OverArrays ? "" : string.Concat(subjects.Chunk(MethodsPerKernel).Select(Kernel));
+        string kernels =
+            stage.Kind is SubjectKind.Method ? string.Concat(subjects.Chunk(MethodsPerKernel).Select(Kernel)) : "";
         OptimizationLevel level = stage.Release ? OptimizationLevel.Release : OptimizationLevel.Debug;
         using var image = new MemoryStream();
         Compilation compilation = Empty

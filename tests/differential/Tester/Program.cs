@@ -23,7 +23,7 @@ int[][] batches = [.. Enumerable.Range(options.Seed, options.Count).Chunk(BatchS
 var oneAtATime = Partitioner.Create(batches, EnumerablePartitionerOptions.NoBuffering);
 Parallel.ForEach(oneAtATime, new() { MaxDegreeOfParallelism = Environment.ProcessorCount }, (seeds, loop) =>
 {
-    foreach (Stage[] stages in options.Stages.GroupBy(stage => stage.Family, (_, alike) => alike.ToArray()))
+    foreach (Stage[] stages in options.Stages.GroupBy(stage => stage.Kind, (_, alike) => alike.ToArray()))
     {
         Subject[] subjects = [.. seeds.Select(seed => new Subject(seed, Generate(seed, stages[0])))];
         if (options.Save is not null) pipeline.Save(subjects, stages, options.Save);
@@ -56,10 +56,12 @@ Console.WriteLine($"{done} methods from seed {options.Seed} in {clock.Elapsed.To
     (failures.IsEmpty ? "all agree with the CLR" : $"at least {failures.Count} differ from the CLR"));
 return failures.IsEmpty && coverage.IsEnough ? 0 : 1;
 
-static string Generate(int seed, Stage stage) =>
-    stage.HasGroups ? GroupKernelGenerator.Generate(seed)
-    : stage.OverArrays ? ArrayKernelGenerator.Generate(seed)
-    : MethodGenerator.Generate(seed);
+static string Generate(int seed, Stage stage) => stage.Kind switch
+{
+    SubjectKind.ArrayKernel => ArrayKernelGenerator.Generate(seed),
+    SubjectKind.GroupKernel => GroupKernelGenerator.Generate(seed),
+    _ => MethodGenerator.Generate(seed),
+};
 
 void Report(Failure failure)
 {

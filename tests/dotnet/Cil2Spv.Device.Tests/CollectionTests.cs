@@ -66,8 +66,8 @@ public class CollectionTests
     {
         for (int round = 0; round < 3000; round++)
         {
-            char[] text = random.GetItems(['a', 'c', 'z'], random.Next(12)), word =
-                random.GetItems(['a', 'c'], random.Next(4));
+            char[] text = random.GetItems(['a', 'c', 'z'], random.Next(12));
+            char[] word = random.GetItems(['a', 'c'], random.Next(4));
             ref char first = ref MemoryMarshal.GetArrayDataReference(text);
             ref char sought = ref MemoryMarshal.GetArrayDataReference(word);
             Assert.Equal(text.IndexOf('c'), SpanHelpersStandIns.IndexOf(ref first, 'c', text.Length));

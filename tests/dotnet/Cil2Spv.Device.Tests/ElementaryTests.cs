@@ -10,6 +10,10 @@ public class ElementaryTests(ITestOutputHelper output)
 {
     public static TheoryData<Function> Functions => new(Enum.GetValues<Function>());
 
+    // The others keep the framework's IL, which is made of exact operations.
+    public static TheoryData<Function> DoubleFunctions =>
+        new(Enum.GetValues<Function>().Except([Function.SinPi, Function.CosPi, Function.TanPi, Function.Hypot]));
+
     // CIL2SPV_SAMPLES asks for a longer run.
     private static int Count => int.Parse(Environment.GetEnvironmentVariable("CIL2SPV_SAMPLES") ?? "1500");
 
@@ -19,15 +23,9 @@ public class ElementaryTests(ITestOutputHelper output)
         CheckAccuracy<float>(function, typeof(MathFStandIns), typeof(SingleStandIns));
 
     [Theory]
-    [MemberData(nameof(Functions))]
-    public void DoublesAreAccurate(Function function)
-    {
-        // These keep the framework's IL, which is made of exact operations.
-        if (function is not (Function.SinPi or Function.CosPi or Function.TanPi or Function.Hypot))
-        {
-            CheckAccuracy<double>(function, typeof(MathStandIns), typeof(DoubleStandIns));
-        }
-    }
+    [MemberData(nameof(DoubleFunctions))]
+    public void DoublesAreAccurate(Function function) =>
+        CheckAccuracy<double>(function, typeof(MathStandIns), typeof(DoubleStandIns));
 
     [Theory]
     [MemberData(nameof(ExactTests.Drivers), MemberType = typeof(ExactTests))]

@@ -3,6 +3,7 @@ using System.Runtime.Intrinsics.X86;
 
 namespace Cil2Spv.Device.Tests;
 
+/// <summary>The stand-in for a matrix's inverse gives the bits of the framework's vector code.</summary>
 public class MatrixTests
 {
     [Fact]

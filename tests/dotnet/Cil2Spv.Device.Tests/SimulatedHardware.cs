@@ -27,16 +27,11 @@ internal static class Hardware
     [ThreadStatic]
     private static double error;
 
-    [ThreadStatic]
-    private static bool fastMath;
-
-    public static bool IsFastMath => fastMath;
+    public static bool IsFastMath => false;
 
     /// <param name="kind">What the driver does exactly.</param>
     /// <param name="share">The error of estimates, from -1 to 1 times what is allowed.</param>
-    /// <param name="fast">The kernel's FastMath option.</param>
-    public static void Simulate(Driver kind, double share = 0, bool fast = false) =>
-        (driver, error, fastMath) = (kind, share, fast);
+    public static void Simulate(Driver kind, double share = 0) => (driver, error) = (kind, share);
 
     public static bool Has(Trait trait) => trait switch
     {

@@ -67,7 +67,7 @@ internal static class TableQuestions
     /// <summary>Spells the types of signatures as Type.ToString does.</summary>
     private sealed record Names(
         MetadataReader Reader, GenericParameterHandleCollection TypeParameters,
-            GenericParameterHandleCollection MethodParameters)
+        GenericParameterHandleCollection MethodParameters)
         : ISignatureTypeProvider<string, int>
     {
         public string Of(EntityHandle handle) => handle.Kind switch

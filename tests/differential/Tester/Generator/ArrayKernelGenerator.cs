@@ -5,6 +5,10 @@ namespace Differential.Generator;
 /// anywhere. In c and o it touches only the work item's own cells, and in c not the last of several, so it has no race
 /// even when c is o, or o moved on by one element.
 /// </summary>
+/// <remarks>
+/// The glue's array s holds an Extent's numbers. A kernel calls them n (End), h (Rows), p (Pitch), k (Steps), d (Shift)
+/// and trap.
+/// </remarks>
 sealed class ArrayKernelGenerator
 {
     enum Form { NamedOnSpans, NamedOnBuffers, LambdaOnArrays, LambdaOnBuffers, LambdaOnGrids }

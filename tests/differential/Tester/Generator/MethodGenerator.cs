@@ -80,26 +80,26 @@ sealed class MethodGenerator
     {
         string name = dice.NewName("s"), local = scope.Variables.First(variable => variable.Type == type).Name;
         bool inRow = type.IsInteger && type.Primitive; // floats stay out, since the row would show a NaN's bits
-        dice.Weighted<Action>(
-            (4, () => () => Declare($"ref {type} {name} = ref {local};", name, type, Shape.Reference)),
-            (3, () => () => DeclareSpan(name, type, $"stackalloc {type}[{dice.Between(5, 6)}]")),
-            (1, () => () => DeclareSpan(name, type, $"new {type}[5]")),
-            (1, () => () =>
+        dice.Do(
+            (4, () => Declare($"ref {type} {name} = ref {local};", name, type, Shape.Reference)),
+            (3, () => DeclareSpan(name, type, $"stackalloc {type}[{dice.Between(5, 6)}]")),
+            (1, () => DeclareSpan(name, type, $"new {type}[5]")),
+            (1, () =>
                 DeclareSpan(name, type, $"[{local}, {type.Literal(dice)}, {local}, default, {type.Literal(dice)}]")),
-            (1, () => () => DeclareSpan(name, type, $"{name}Items", $"Five<{type}> {name}Items = default;")),
-            (inRow ? 4 : 0, () => () =>
+            (1, () => DeclareSpan(name, type, $"{name}Items", $"Five<{type}> {name}Items = default;")),
+            (inRow ? 4 : 0, () =>
                 DeclareSpan(name, type, $"MemoryMarshal.Cast<long, {type}>(row).Slice({dice.Between(0, 2)}, 5)")),
-            (1, () => () => Declare($"{type}* {name} = stackalloc {type}[4];", name, type, Shape.Pointer)),
-            (3, () => () =>
+            (1, () => Declare($"{type}* {name} = stackalloc {type}[4];", name, type, Shape.Pointer)),
+            (3, () =>
                 Declare($"Pair<{type}> {name} = new({local}, {type.Literal(dice)});", name, type, Shape.Pair)),
-            (1, () => () => Declare($"Pair<Pair<{type}>> {name} = default;", $"{name}.Second", type, Shape.Pair)),
-            (1, () => () =>
+            (1, () => Declare($"Pair<Pair<{type}>> {name} = default;", $"{name}.Second", type, Shape.Pair)),
+            (1, () =>
                 Declare($"Packed<{type}> {name} = new() {{ Value = {local} }};", $"{name}.Value", type, Shape.Place)),
-            (1, () => () => Declare($"Cell<{type}> {name} = new({local});", $"{name}.Value", type, Shape.Place)),
-            (1, () => () =>
+            (1, () => Declare($"Cell<{type}> {name} = new({local});", $"{name}.Value", type, Shape.Place)),
+            (1, () =>
                 Declare($"(byte, {type}, short) {name} = (1, {local}, 2);", $"{name}.Item2", type, Shape.Place)),
-            (1, () => () => Declare($"{type}? {name} = {local};", name, type, Shape.Nullable)),
-            (1, () => () => DeclareOverlay(name)))();
+            (1, () => Declare($"{type}? {name} = {local};", name, type, Shape.Nullable)),
+            (1, () => DeclareOverlay(name)));
     }
 
     void DeclareSpan(string name, Scalar type, string value, string before = "")
