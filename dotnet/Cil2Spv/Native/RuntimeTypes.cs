@@ -31,7 +31,7 @@ internal unsafe struct NativeError
 [StructLayout(LayoutKind.Sequential)]
 internal unsafe struct DeviceInfo
 {
-    public const uint SoftwareKind = 3, SubgroupsFeature = 1 << 5;
+    public const uint SoftwareKind = 3, SubgroupsFeature = 1 << 5, MemoryModelFeature = 1 << 6;
 
     public fixed byte Name[256], Driver[256];
     public long MemorySize, MaxBufferSize;

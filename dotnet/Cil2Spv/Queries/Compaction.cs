@@ -2,6 +2,7 @@ using System.Numerics;
 using System.Runtime.CompilerServices;
 using Cil2Spv.Algorithms;
 using Cil2Spv.Memory;
+using Cil2Spv.Vulkan;
 
 namespace Cil2Spv.Queries;
 
@@ -28,6 +29,9 @@ internal sealed class Compaction : IDisposable
     private GpuBuffer<long> Masks => tables.Slice(0, maskCount);
 
     private GpuBuffer<long> Starts => tables.Slice(maskCount, maskCount);
+
+    /// <summary>Whether the device has what the scan of the masks needs.</summary>
+    public static bool RunsOn(GpuDevice device) => device is VulkanDevice { HasMemoryModel: true };
 
     /// <summary>Room for a byte at each position. The last mask is empty, so that its start is the total.</summary>
     public static GpuBuffer<byte> AllocateFlags(GpuDevice device, long count) =>

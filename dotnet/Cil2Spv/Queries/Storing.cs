@@ -71,8 +71,8 @@ internal sealed class Storing<T> : IDisposable
     {
         long count = Pass.Count;
         writesFlags = Pass.Filters;
-        bool isSmall = count * Unsafe.SizeOf<T>() < FewestBytesForDevice;
-        if (RuntimeHelpers.IsReferenceOrContainsReferences<T>() || (toHost && (isSmall || !writesFlags)))
+        bool hostClosesGaps = count * Unsafe.SizeOf<T>() < FewestBytesForDevice || !Compaction.RunsOn(Pass.Device);
+        if (RuntimeHelpers.IsReferenceOrContainsReferences<T>() || (toHost && (hostClosesGaps || !writesFlags)))
         {
             values = Scratch<T>.NewArray(count);
             flags = Scratch<bool>.NewArray(writesFlags ? count : 0);

@@ -195,7 +195,8 @@ internal sealed unsafe class Session(VulkanDevice device, DeviceHandle handle) :
                 return new GpuException(
                     $"{Device.Name} was lost, and its buffers with it: {message}. The next call opens it again.");
             default:
-                return new GpuException($"{Device.Name}: {message}")
+                string site = status == Status.Unsupported ? CallSite.Describe() : "";
+                return new GpuException($"{Device.Name}: {message}{site}")
                 {
                     AllowsAnotherDevice =
                         status is Status.OutOfMemory or Status.Unsupported && error->HasChangedData == 0,

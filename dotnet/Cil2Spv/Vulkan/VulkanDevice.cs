@@ -37,7 +37,9 @@ internal sealed unsafe class VulkanDevice : GpuDevice
 
     public int MaxSharedSize => info->MaxSharedSize;
 
-    public bool HasSubgroups => (info->Features & DeviceInfo.SubgroupsFeature) != 0;
+    public bool HasSubgroups => HasFeatures(DeviceInfo.SubgroupsFeature);
+
+    public bool HasMemoryModel => HasFeatures(DeviceInfo.MemoryModelFeature);
 
     public bool IsHardware => info->Kind != DeviceInfo.SoftwareKind;
 
@@ -123,6 +125,12 @@ internal sealed unsafe class VulkanDevice : GpuDevice
         try
         {
             bound.Attach(Session);
+
+            // The runtime refuses such a launch at once, and on this thread the stack tells the program's line.
+            if (!HasFeatures(bound.Plan.Interface->Features))
+            {
+                bound.Execute();
+            }
         }
         catch
         {

@@ -22,12 +22,21 @@ sealed class Judge(string lacks)
 
     public bool Lacks(string word) => lacks.Split(' ').Contains(word);
 
-    /// <summary>The case must run, unless it needs one of the features that <paramref name="mayNeed"/> lists.</summary>
-    public void Runs(string name, Func<bool> isRight, string mayNeed = "")
+    /// <summary>
+    /// The case must run, unless it needs one of the features that <paramref name="mayNeed"/> lists. The error must
+    /// then name the feature, and the caller's line, on which the kernel is launched.
+    /// </summary>
+    public void Runs(
+        string name,
+        Func<bool> isRight,
+        string mayNeed = "",
+        [CallerLineNumber] int line = 0,
+        [CallerFilePath] string file = "")
     {
         IEnumerable<string> missing = mayNeed.Split(' ').Where(word => word != "" && Lacks(word));
-        Judged(name, isRight, mustRefuse: false, message => missing.Any(word =>
-            Regex.IsMatch(message, $"kernel .+ needs {Regex.Escape(Features[word])}")));
+        Judged(name, isRight, mustRefuse: false, message =>
+            message.EndsWith($"It was launched at {file}:{line}.")
+            && missing.Any(word => Regex.IsMatch(message, $"kernel .+ needs {Regex.Escape(Features[word])}")));
     }
 
     /// <summary>Without the feature, the error must name the caller's line, on which the kernel uses it.</summary>
@@ -35,9 +44,10 @@ sealed class Judge(string lacks)
         Judged($"line {line}", isRight, Lacks(word), message =>
             Regex.IsMatch(message, $@"needs {Regex.Escape(Features[word])}.* at .*OwnKernels\.cs:{line}, which"));
 
-    /// <summary>With the lowest limits, the error must hold the text.</summary>
-    public void Exceeds(string text, Func<bool> isRight) =>
-        Judged(text, isRight, Lacks("limits"), message => Lacks("limits") && message.Contains(text));
+    /// <summary>With the lowest limits, the error must hold the text and the caller's line.</summary>
+    public void Exceeds(string text, Func<bool> isRight, [CallerLineNumber] int line = 0) =>
+        Judged(text, isRight, Lacks("limits"), message =>
+            Lacks("limits") && message.Contains(text) && message.EndsWith($"OwnKernels.cs:{line}."));
 
     public override string ToString() => $"{ran} cases ran, {refused} were refused rightly, and {Failures} failed.";
 

@@ -8,7 +8,13 @@ static class LibraryKernels
     // Groups that hand results to each other need it.
     const string Ordered = "memory-model";
 
+    // The side of a matrix.
+    const int N = 141;
+
     static readonly int[] Ints = [.. Enumerable.Range(0, 20_011).Select(i => (int)(i * 2654435761L % 1009) - 500)];
+
+    // Enough for the device to close a filter's gaps itself.
+    static readonly int[] Many = [.. Ints, .. Ints, .. Ints, .. Ints];
 
     public static void Run(Judge judge, GpuDevice gpu)
     {
@@ -27,10 +33,10 @@ static class LibraryKernels
         return buffer.ToArray().SequenceEqual(expected);
     }
 
-    static IEnumerable<T> Totals<T>(T[] values) where T : INumber<T>
+    static bool Sums<T>(GpuDevice gpu, T[] values, Action<GpuBuffer<T>> scan) where T : unmanaged, INumber<T>
     {
         T total = T.Zero;
-        return values.Select(value => total += value);
+        return Changes(gpu, values, scan, values.Select(value => total += value));
     }
 
     static bool Sorts<T>(GpuDevice gpu, T[] keys, Action<GpuBuffer<T>> sort) where T : unmanaged =>
@@ -49,24 +55,29 @@ static class LibraryKernels
         });
         judge.Runs("fill of bytes", () =>
             Changes(gpu, As<byte>(), values => values.Fill((byte)7), Ints.Select(_ => (byte)7)));
-        judge.Runs("matrix product", () => Multiplies(gpu, 141));
+        judge.Runs("matrix product", () => Multiplies<float>(gpu, (a, c) => GpuMatrix.Multiply(a, a, c, N, N, N)));
+        judge.Runs("doubles", () => Multiplies<double>(gpu, (a, c) => GpuMatrix.Multiply(a, a, c, N, N, N)), "float64");
     }
 
     static void Scans(Judge judge, GpuDevice gpu)
     {
-        judge.Runs("scan of ints", () => Changes(gpu, Ints, values => values.InclusiveScan(), Totals(Ints)), Ordered);
-        judge.Runs("scan of doubles", () =>
-            Changes(gpu, As<double>(), values => values.InclusiveScan(), Totals(As<double>())), $"float64 {Ordered}");
+        judge.Runs("scan of ints", () => Sums(gpu, Ints, all => all.InclusiveScan()), Ordered);
+        judge.Runs("scan of doubles", () => Sums(gpu, As<double>(), all => all.InclusiveScan()), $"float64 {Ordered}");
     }
 
-    static bool Multiplies(GpuDevice gpu, int side)
+    static bool Multiplies<T>(GpuDevice gpu, Action<GpuBuffer<T>, GpuBuffer<T>> square) where T : unmanaged, INumber<T>
     {
-        float[] cells = Array.ConvertAll(Ints[..(side * side)], value => (float)(value % 8));
-        using GpuBuffer<float> square = gpu.Upload<float>(cells);
-        return Changes(gpu, cells, product => GpuMatrix.Multiply(square, square, product, side, side, side),
-            cells.Select((_, at) =>
-                Enumerable.Range(0, side).Sum(k => cells[at / side * side + k] * cells[k * side + at % side])));
+        T[] cells = Array.ConvertAll(Ints[..(N * N)], value => T.CreateChecked(value % 8));
+        using GpuBuffer<T> matrix = gpu.Upload<T>(cells);
+        return Changes(gpu, cells, product => square(matrix, product), cells.Select((_, at) =>
+            T.CreateChecked(Enumerable.Range(0, N).Sum(k => Ints[at / N * N + k] % 8 * (Ints[k * N + at % N] % 8)))));
     }
+
+    static bool IsOdd(int number) => number % 2 != 0;
+
+    static bool Keeps(int[] values, Func<int[], int[]> filter) => filter(values).SequenceEqual(values.Where(IsOdd));
+
+    static T Await<T>(Task<T> task) => task.GetAwaiter().GetResult();
 
     static void Queries(Judge judge, GpuDevice gpu)
     {
@@ -76,8 +87,8 @@ static class LibraryKernels
         judge.Runs("Max", () => Ints.AsGpu(gpu).Max() == Ints.Max(), Ordered);
         judge.Runs("Count", () => Ints.AsGpu(gpu).Count(x => x > 9) == Ints.Count(x => x > 9), Ordered);
         judge.Runs("Any", () => Ints.AsGpu(gpu).Any(x => x == 508), Ordered);
-        judge.Runs("Where", () =>
-            Ints.AsGpu(gpu).Where(x => x % 3 == 0).ToArray().SequenceEqual(Ints.Where(x => x % 3 == 0)), "storage8");
+        judge.Runs("Where", () => Keeps(Ints, all => all.AsGpu(gpu).Where(IsOdd).ToArray()), "storage8");
+        judge.Runs("a task", () => Keeps(Many, all => Await(all.AsGpu(gpu).Where(IsOdd).ToArrayAsync())), "storage8");
         judge.Runs("CountBy", () => Ints.AsGpu(gpu).CountBy(1009, x => x + 500).SequenceEqual(
             Ints.Order().CountBy(x => x).Select(pair => pair.Value)), Ordered);
         judge.Runs("SumBy of a few keys", () => Ints.AsGpu(gpu).SumBy(8, x => x & 7, x => (long)x).SequenceEqual(
