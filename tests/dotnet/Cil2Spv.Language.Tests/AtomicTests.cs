@@ -1,11 +1,9 @@
-using static Cil2Spv.Language.Tests.GroupTests;
+using static Cil2Spv.Language.Tests.Cooperation;
 
 namespace Cil2Spv.Language.Tests;
 
 public class AtomicTests
 {
-    public static TheoryData<bool> Places => [false, true];
-
     [Fact]
     public void EachGivesTheNewValueOfALocal() => Agree(i =>
     {
@@ -14,7 +12,7 @@ public class AtomicTests
             + (long)(4 * Atomic.Add(ref single, 0.5f)) + 1000 * (long)Atomic.Max(ref wide, -9.0) + small + (long)wide;
     });
 
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void NoChangeToABufferIsLost(bool cpu)
     {
         (int count, long lowest, uint highest, float single, double wide) = (0, 0, 0, 0, 0);
@@ -32,7 +30,7 @@ public class AtomicTests
         Assert.Equal(Count(500).Select(i => (i + 1) / 2f), tickets.Order());
     }
 
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void FloatExtremesAreThoseOfMath(bool cpu)
     {
         float[] values = [.. Count(64).Select(i => i == 9 ? float.NaN : i % 2 == 0 ? 0f : -0f)], found = [1, -1, 1, -1];
@@ -45,7 +43,7 @@ public class AtomicTests
         Assert.Equal([int.MinValue, 0], found[2..].Select(BitConverter.SingleToInt32Bits));
     }
 
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void NoChangeToSharedMemoryIsLost(bool cpu)
     {
         var results = new (int Count, float Sum, int Highest)[3];
@@ -61,7 +59,7 @@ public class AtomicTests
         Assert.Equal([(32, 8f, 31), (32, 8f, 63), (32, 8f, 95)], results);
     }
 
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void SharedMemoryMixesWidths(bool cpu)
     {
         var results = new (long Sum, double Half, int Count, short Last)[2];
@@ -81,7 +79,7 @@ public class AtomicTests
             Assert.Equal([(1L << 37, 16.0, -32, (short)-7), (1L << 37, 16.0, -32, (short)-39)], results);
     }
 
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void TheLastToArriveSeesWhatAllHaveStored(bool cpu)
     {
         int[] parts = new int[3000], arrived = [0], total = [0];

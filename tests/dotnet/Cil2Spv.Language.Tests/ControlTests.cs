@@ -104,11 +104,13 @@ public class ControlTests
     struct Level<TBelow> : ILevel where TBelow : ILevel
     {
         public static long Enter(int budget, long hash) =>
-            Step(ref budget, ref hash) && Step(ref budget, ref hash) && Step(ref budget, ref hash)
-                && Step(ref budget, ref hash)
-            && Step(ref budget, ref hash) && Step(ref budget, ref hash) && Step(ref budget, ref hash)
-                && Step(ref budget, ref hash)
-            && Step(ref budget, ref hash) && Step(ref budget, ref hash) ? TBelow.Enter(budget, hash) * 3 : hash;
+            Step(ref budget, ref hash) && Step(ref budget, ref hash)
+            && Step(ref budget, ref hash) && Step(ref budget, ref hash)
+            && Step(ref budget, ref hash) && Step(ref budget, ref hash)
+            && Step(ref budget, ref hash) && Step(ref budget, ref hash)
+            && Step(ref budget, ref hash) && Step(ref budget, ref hash)
+                ? TBelow.Enter(budget, hash) * 3
+                : hash;
 
         static bool Step(ref int budget, ref long hash) => (hash = hash * 5 + 1000 / (budget + 1)) != 0 && budget-- > 0;
     }

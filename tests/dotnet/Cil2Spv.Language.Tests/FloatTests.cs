@@ -9,7 +9,7 @@ public class FloatTests
 
     static long Functions<T>(T x, T y) where T : IFloatingPointIeee754<T> => FoldReals(
         Wide(T.Sqrt(x)), Wide(T.Min(x, y)), Wide(T.Max(x, y)), Wide(T.Abs(y)),
-            Wide(T.FusedMultiplyAdd(x, y, -(x * y))));
+        Wide(T.FusedMultiplyAdd(x, y, -(x * y))));
 
     static long Rounding<T>(T x) where T : IFloatingPointIeee754<T> => FoldReals(Wide(T.Floor(x)), Wide(T.Ceiling(x)),
         Wide(T.Truncate(x)), Wide(T.Round(x)), Wide(T.Round(x, MidpointRounding.AwayFromZero)));

@@ -1,15 +1,13 @@
-using static Cil2Spv.Language.Tests.GroupTests;
+using static Cil2Spv.Language.Tests.Cooperation;
 
 namespace Cil2Spv.Language.Tests;
 
 /// <summary>Work item 45 fails, in the second of three groups.</summary>
 public class GroupFaultTests
 {
-    public static TheoryData<bool> Places => [false, true];
-
     static int[] Divisors => [.. Count(96).Select(i => i == 45 ? 0 : 1)];
 
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void TheGroupStopsBeforeItMissesAValue(bool cpu)
     {
         int[] divisors = Divisors, results = new int[96];
@@ -18,7 +16,7 @@ public class GroupFaultTests
         Assert.Equal(new int[32], results[32..64]);
     }
 
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void ALongLoopIsLeftTogether(bool cpu)
     {
         int[] divisors = Divisors, results = new int[96];
@@ -31,7 +29,7 @@ public class GroupFaultTests
         Assert.Equal(Count(32).Select(i => 32 + (i + 3) % 32 + 3), results[32..64]);
     }
 
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void ALoopWhoseBarrierIsRareIsLeftTogether(bool cpu)
     {
         int[] divisors = Divisors, results = new int[96];
@@ -45,7 +43,7 @@ public class GroupFaultTests
         }));
     }
 
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void TheWayMayDependOnLoadsAfterTheFault(bool cpu)
     {
         int[] divisors = Divisors, rounds = [2, 3, 4], results = new int[96];
@@ -63,7 +61,7 @@ public class GroupFaultTests
         Assert.Equal(Count(96).Select(i => i / 32 * 32 + (i + rounds[i / 32]) % 32), results);
     }
 
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void AFailedItemGetsThroughItsOwnLoops(bool cpu)
     {
         int[] divisors = Divisors, results = new int[96];
@@ -93,7 +91,7 @@ public class GroupFaultTests
         Assert.Equal(Count(96).Select(i => i / 32 * 32 + (i + 1) % 32 + 8), results);
     }
 
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void AFinallyBlockSeesTheValuesOfTheThrow(bool cpu)
     {
         int[] divisors = Divisors, notes = new int[96];
@@ -126,7 +124,7 @@ public class GroupFaultTests
         Assert.All(notes, note => Assert.Equal(120_015, note));
     }
 
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void ABarrierMayStandInATryBlock(bool cpu)
     {
         int[] divisors = Divisors;
@@ -163,7 +161,7 @@ public class GroupFaultTests
         Assert.Equal(Count(96).Select(i => 3000 + i / 32 * 32 + (i + 2) % 32), notes.ToArray());
     }
 
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void ACaughtExceptionStopsNobody(bool cpu)
     {
         int[] divisors = Divisors, results = new int[96];
@@ -177,7 +175,7 @@ public class GroupFaultTests
         Assert.Equal(Count(96).Select(i => i == 44 ? -1 : i / 32 * 32 + (i + 1) % 32), results);
     }
 
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void AThrowMayBeTheOnlyWayOut(bool cpu)
     {
         int[] notes = new int[96];
@@ -194,7 +192,7 @@ public class GroupFaultTests
         Assert.Equal(5, notes[45]);
     }
 
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void TheLowestGroupIsReported(bool cpu)
     {
         int[,] cells = new int[8, 8];

@@ -1,16 +1,11 @@
 using System.Numerics;
+using static Cil2Spv.Language.Tests.Cooperation;
 
 namespace Cil2Spv.Language.Tests;
 
 public class GroupTests
 {
-    public static TheoryData<bool> Places => [false, true];
-
-    internal static GpuDevice On(bool cpu) => cpu ? Gpu.Cpu : TestDevice;
-
-    internal static int[] Count(int length) => [.. Enumerable.Range(0, length)];
-
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void PlacesCountFromTheStartOfTheLaunch(bool cpu)
     {
         var places = new (int, int, int)[40];
@@ -38,7 +33,7 @@ public class GroupTests
         Assert.Equal(Count(Groups), numbers);
     }
 
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void PartOfAGroupIsRefused(bool cpu)
     {
         int[] values = new int[20];
@@ -49,7 +44,7 @@ public class GroupTests
         Assert.Equal(Count(20), values);
     }
 
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void TheSizeMayComeFromADelegate(bool cpu)
     {
         static void Launch(GpuDevice device, int[] results, [GpuKernel] Func<int, int> body) =>
@@ -62,7 +57,7 @@ public class GroupTests
         Assert.Equal(Count(24).Chunk(6).SelectMany(Enumerable.Reverse), values);
     }
 
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void SharedMemoryHoldsAnyStruct(bool cpu)
     {
         var results = new (byte, short, double, Vector3, decimal, (byte, long))[26];
@@ -79,7 +74,7 @@ public class GroupTests
             results);
     }
 
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void WhatAGroupLeavesUnwrittenIsZero(bool cpu)
     {
         int[] sums = new int[64 * 8];
@@ -102,7 +97,7 @@ public class GroupTests
         Assert.All(sums, sum => Assert.Equal(78, sum));
     }
 
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void AReferenceMayPointIntoAnyMemory(bool cpu)
     {
         int[] values = new int[12], results = new int[12];
@@ -118,7 +113,7 @@ public class GroupTests
         Assert.Equal(Count(12).Select(i => (i + 1) * (int)Math.Pow(100, i % 4)), results);
     }
 
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void BarriersMayDependOnWhatTheGroupAgreesOn(bool cpu)
     {
         int[] rounds = [3, 0, 5, 1], results = new int[40];
@@ -142,7 +137,7 @@ public class GroupTests
         Assert.Equal(Count(40).Select(i => i < 32 ? i / 8 * 8 + (i + rounds[i / 8] + 2) % 8 : 0), results);
     }
 
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void ABarrierOrdersAccessesToArraysThatAreOne(bool cpu)
     {
         int[] source = Count(64), target = source;
@@ -159,7 +154,7 @@ public class GroupTests
         Assert.Equal(Count(64).Select(i => i / 32 * 32 + (i + 3) % 32), source);
     }
 
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void AnUnevenLoopMayOpenALoopWithBarriers(bool cpu)
     {
         int[] counts = new int[32], sums = new int[32], rounds = [3];
@@ -189,15 +184,6 @@ public class GroupTests
 
     [Fact]
     public void TheHostHasNoGroup() => Assert.Throws<InvalidOperationException>(Workgroup.Barrier);
-
-    internal static int Rotate(Span<int> ring, int value)
-    {
-        ring[Workgroup.LocalIndex] = value;
-        Workgroup.Barrier();
-        value = ring[(Workgroup.LocalIndex + 1) % ring.Length];
-        Workgroup.Barrier();
-        return value;
-    }
 
     static T Mirror<T>(Span<T> shared, T value)
     {

@@ -13,8 +13,7 @@ public class IntegerTests
     {
         T a = T.CreateTruncating(Left(i)), b = T.CreateTruncating(Right(i));
         return Fold(Wide(a + b), Wide(a - b), Wide(a * b), Wide(a & ~b), Wide(a ^ b), Wide(-a), Wide(a << i),
-            Wide(a >> i),
-            Wide(a >>> i), Flag(a < b), Flag(a >= b), Wide(T.Max(a, b)));
+            Wide(a >> i), Wide(a >>> i), Flag(a < b), Flag(a >= b), Wide(T.Max(a, b)));
     }
 
     static long Division<T>(int i) where T : IBinaryInteger<T>

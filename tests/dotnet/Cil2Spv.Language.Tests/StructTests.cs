@@ -108,5 +108,5 @@ public class StructTests
     [Fact]
     public void Sizes() =>
         Agree(i => i + Fold(Unsafe.SizeOf<(byte, long, short)>(), Unsafe.SizeOf<(float, float, float)>(),
-        Unsafe.SizeOf<Header>(), Unsafe.SizeOf<Money?>(), Unsafe.SizeOf<Range<Int128>>()));
+            Unsafe.SizeOf<Header>(), Unsafe.SizeOf<Money?>(), Unsafe.SizeOf<Range<Int128>>()));
 }

@@ -1,13 +1,11 @@
 using System.Numerics;
-using static Cil2Spv.Language.Tests.GroupTests;
+using static Cil2Spv.Language.Tests.Cooperation;
 
 namespace Cil2Spv.Language.Tests;
 
 public class SubgroupTests
 {
-    public static TheoryData<bool> Places => [false, true];
-
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void CombinesEveryKindOfNumber(bool cpu)
     {
         int[] noise = [.. Count(128).Select(i => i * 7919 % 201 - 100)];
@@ -34,7 +32,7 @@ public class SubgroupTests
             results.Select(result => $"{result}"));
     }
 
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void ShufflesStructsAmongNeighboursInAnyShapeOfGroup(bool cpu)
     {
         int size = SizeOn(On(cpu));
@@ -47,7 +45,7 @@ public class SubgroupTests
             results.Cast<(byte, double, short)>());
     }
 
-    [Theory, MemberData(nameof(Places))]
+    [Theory, OnBoth]
     public void AnOperationCoversTheLanesThatReachIt(bool cpu)
     {
         int[] counts = [.. Count(100).Select(i => i * 5 % 7)];

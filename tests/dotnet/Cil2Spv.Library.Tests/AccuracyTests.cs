@@ -1,5 +1,4 @@
 using Cil2Spv.Accuracy;
-using Cil2Spv.Language.Tests;
 
 namespace Cil2Spv.Library.Tests;
 
@@ -8,11 +7,11 @@ public class AccuracyTests
 {
     [Fact]
     public void Singles() => Assert.All(Enum.GetValues<Function>(), function =>
-        Check(new DeviceFunctions(Oracle.TestDevice).Measure<float>(function, 500)));
+        Check(new DeviceFunctions(TestDevice).Measure<float>(function, 500)));
 
     [Fact]
     public void Doubles() => Assert.All(Enum.GetValues<Function>(), function =>
-        Check(new DeviceFunctions(Oracle.TestDevice).Measure<double>(function, 500)));
+        Check(new DeviceFunctions(TestDevice).Measure<double>(function, 500)));
 
     [Fact]
     public void FastMathIsRoughlyRight()
@@ -20,7 +19,7 @@ public class AccuracyTests
         Function[] functions = Enum.GetValues<Function>();
         float[] singles = new float[functions.Length];
         double[] doubles = new double[functions.Length];
-        Oracle.TestDevice.For(0, functions.Length, [GpuKernel(FastMath = true)] (int i) =>
+        TestDevice.For(0, functions.Length, [GpuKernel(FastMath = true)] (int i) =>
         {
             singles[i] = functions[i].Apply((float)Argument(functions[i]), 3);
             doubles[i] = functions[i].Apply(Argument(functions[i]), 3);

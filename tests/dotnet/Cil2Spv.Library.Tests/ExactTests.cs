@@ -1,7 +1,6 @@
 using System.Numerics;
 using System.Runtime.InteropServices;
 using Cil2Spv.Accuracy;
-using Cil2Spv.Language.Tests;
 
 namespace Cil2Spv.Library.Tests;
 
@@ -67,9 +66,9 @@ public class ExactTests
         {
             x[i] = T.CreateChecked(Math.ScaleB(random.NextDouble() - 0.5, random.Next(-12, 12)));
         }
-        Oracle.TestDevice.For(0, Count, i => results[i] = Apply(i, x));
+        TestDevice.For(0, Count, i => results[i] = Apply(i, x));
 
-        bool keepsSubnormals = new DeviceFunctions(Oracle.TestDevice).KeepsSubnormals<T>();
+        bool keepsSubnormals = new DeviceFunctions(TestDevice).KeepsSubnormals<T>();
         Assert.All(results, (result, i) =>
         {
             T expected = Apply(i, x);

@@ -105,8 +105,8 @@ public class RealTests
     private static long Complexes(params ReadOnlySpan<Complex> values)
     {
         long hash = 0;
-        foreach (Complex z in values) hash =
-            Fold(hash, (long)Math.Round(z.Real * 1e6), (long)Math.Round(z.Imaginary * 1e6));
+        foreach (Complex z in values)
+            hash = Fold(hash, (long)Math.Round(z.Real * 1e6), (long)Math.Round(z.Imaginary * 1e6));
         return hash;
     }
 }

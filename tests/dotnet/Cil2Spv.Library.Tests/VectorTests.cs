@@ -82,8 +82,8 @@ public class VectorTests
     [Fact]
     public void Quaternions() => Agree(i =>
     {
-        Quaternion p = Quaternion.Normalize(Any(i, 0).AsQuaternion()), q =
-            Quaternion.Normalize(Any(i, 7).AsQuaternion());
+        Quaternion p = Quaternion.Normalize(Any(i, 0).AsQuaternion());
+        Quaternion q = Quaternion.Normalize(Any(i, 7).AsQuaternion());
         return Fold(
             Floats(p, p + q, -p, Quaternion.Inverse(q * 2), Whole(i, 1).AsQuaternion() * Whole(i, 2).AsQuaternion()),
             Roughly(p / q, Quaternion.Lerp(p, q, 0.3f), Quaternion.Slerp(p, q, 0.3f),
@@ -107,8 +107,8 @@ public class VectorTests
     [Fact]
     public void Matrix4x4Arithmetic() => Agree(i =>
     {
-        Matrix4x4 a = Matrix4x4.Create(Whole(i, 0), Whole(i * 3, 1), Whole(i * i, 2), Whole(i / 2, 3)), b =
-            Matrix4x4.Transpose(a);
+        Matrix4x4 a = Matrix4x4.Create(Whole(i, 0), Whole(i * 3, 1), Whole(i * i, 2), Whole(i / 2, 3));
+        Matrix4x4 b = Matrix4x4.Transpose(a);
         b[i % 4, i / 4 % 4] = 3;
         return Fold(
             Flags(Matrix4x4.Invert(a, out Matrix4x4 inverse), a == b, a.IsIdentity),

@@ -4,9 +4,7 @@ namespace Cil2Spv.Query.Tests;
 
 public class EndTests
 {
-    public static TheoryData<string> Devices => Inputs.Devices;
-
-    [Theory, MemberData(nameof(Devices))]
+    [Theory, OnDevices(Combined = true)]
     public void AnIntegerSumThrowsOnlyIfTheTotalDoesNotFit(string name)
     {
         GpuDevice device = Named(name);
@@ -23,7 +21,7 @@ public class EndTests
         Assert.Throws<OverflowException>(() => new[] { decimal.MaxValue, 1 }.AsGpu(device).Sum());
     }
 
-    [Theory, MemberData(nameof(Devices))]
+    [Theory, OnDevices(Combined = true)]
     public void SumsAndMeansAreThoseOfLinq(string name)
     {
         foreach (int[] values in Sizes.Skip(1).Select(size => Noise(size)))
@@ -40,7 +38,7 @@ public class EndTests
         Assert.Throws<InvalidOperationException>(() => Array.Empty<int>().AsGpu(Named(name)).Average());
     }
 
-    [Theory, MemberData(nameof(Devices))]
+    [Theory, OnDevices(Combined = true)]
     public void PartsOfAFloatSumMayOverflow(string name)
     {
         float huge = float.ScaleB(1, 127);
@@ -50,13 +48,13 @@ public class EndTests
         Assert.Equal(float.PositiveInfinity, values[..3000].AsGpu(Named(name)).Sum());
     }
 
-    [Theory, MemberData(nameof(Devices))]
+    [Theory, OnDevices(Combined = true)]
     public void SumByTakesLargeValuesWhoseOperatorTakesReferences(string name) =>
         Assert.Equal(
             [new Frame(Matrix4x4.Identity * 50, 2450), new Frame(Matrix4x4.Identity * 50, 2500)],
             Named(name).Range(0, 100).SumBy(2, v => v & 1, v => new Frame(Matrix4x4.Identity, v)));
 
-    [Theory, MemberData(nameof(Devices))]
+    [Theory, OnDevices(Combined = true)]
     public void MinAndMaxGiveTheFirstOfEqualsAndSkipNulls(string name)
     {
         GpuDevice device = Named(name);
@@ -79,7 +77,7 @@ public class EndTests
         Assert.Equal(noise.Max(v => (v % 7, v)), noise.AsGpu(device).Max(v => (v % 7, v)));
     }
 
-    [Theory, MemberData(nameof(Devices))]
+    [Theory, OnDevices(Combined = true)]
     public void AggregateKeepsTheOrderAndUsesItsSeedOnce(string name)
     {
         foreach (int[] values in Sizes.Select(size => Noise(size)))
@@ -93,7 +91,7 @@ public class EndTests
             (second.Scale * first.Scale, second.Scale * first.Offset + second.Offset);
     }
 
-    [Theory, MemberData(nameof(Devices))]
+    [Theory, OnDevices(Combined = true)]
     public void AnyIgnoresWhatIsThrownAfterItsFirstMatch(string name)
     {
         int[] values = [.. Enumerable.Range(-3000, 6000)];
@@ -104,7 +102,7 @@ public class EndTests
         Assert.False(values.AsGpu(Named(name)).All(v => v < 2999));
     }
 
-    [Theory, MemberData(nameof(Devices))]
+    [Theory, OnDevices(Combined = true)]
     public void CountByAndSumByTakeFewManyAndSkewedKeys(string name)
     {
         (int, int)[] few = [(0, 0), (1, 300), (500, 1), (20_000, 3), (9000, 17), (20_000, 129), (100, 512)];

@@ -8,8 +8,6 @@ public class FusionTests
 
     private readonly GpuQuery<int> positives = Values.AsGpu(FirstGpu).Where(v => v > 0);
 
-    public static TheoryData<string> Devices => Inputs.Devices;
-
     [Fact]
     public void AChainMayRepeatOneKindOfStepOften()
     {
@@ -63,7 +61,7 @@ public class FusionTests
         Assert.Equal([-6, 2, 6], [SumOf(make()), end(), SumOf(array[0])]);
     }
 
-    [Theory, MemberData(nameof(Devices))]
+    [Theory, OnDevices(Combined = true)]
     public void AQueryMayBeBuiltInLoopsAndConditions(string name)
     {
         GpuQuery<int> query = Values.AsGpu(Named(name));
@@ -75,7 +73,7 @@ public class FusionTests
             expected = round % 50 == 0 ? expected.Where(v => v % 13 != 0) : expected.Select(v => v + amount);
         }
 
-        if (name.Length > 3)
+        if (name != "cpu")
         {
             (query, expected) = (query.Select((v, i) => v - i), expected.Select((v, i) => v - i));
         }

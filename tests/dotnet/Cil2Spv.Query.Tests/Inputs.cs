@@ -1,8 +1,5 @@
 using System.Diagnostics.Metrics;
 
-// Tests share the device's queue and count its launches.
-[assembly: CollectionBehavior(DisableTestParallelization = true)]
-
 namespace Cil2Spv.Query.Tests;
 
 public sealed record Customer(string Name, int Age);
@@ -13,19 +10,6 @@ public static class Inputs
 {
     /// <summary>Both sides of a group, of a run of a fold, and of the sizes from which the device takes over.</summary>
     public static readonly int[] Sizes = [0, 1, 32, 33, 129, 1025, 70_001];
-
-    public static TheoryData<string> Devices => ["vulkan", "cpu", "single", "combined"];
-
-    public static GpuDevice FirstGpu => Gpu.Devices[0];
-
-    public static GpuDevice Named(string name) =>
-        name switch
-        {
-            "vulkan" => FirstGpu,
-            "cpu" => Gpu.Cpu,
-            "single" => Gpu.SingleCpu,
-            _ => Gpu.Combine(FirstGpu, Gpu.Cpu),
-        };
 
     public static int[] Noise(int count, int seed = 1)
     {

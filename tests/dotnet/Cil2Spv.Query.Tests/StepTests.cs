@@ -2,9 +2,7 @@ namespace Cil2Spv.Query.Tests;
 
 public class StepTests
 {
-    public static TheoryData<string> Devices => Inputs.Devices;
-
-    [Theory, MemberData(nameof(Devices))]
+    [Theory, OnDevices(Combined = true)]
     public void ZipRunsItsSecondQueryNoFurtherThanTheFirst(string name)
     {
         GpuDevice device = Named(name);
@@ -12,7 +10,7 @@ public class StepTests
         Assert.Equal([(0, -5), (1, -10)], device.Range(0, 2).Zip(quotients).ToArray());
     }
 
-    [Theory, MemberData(nameof(Devices))]
+    [Theory, OnDevices(Combined = true)]
     public async Task WhereKeepsTheOrderOfAnyElementSize(string name)
     {
         foreach (int[] values in Sizes.Append(300_000).Select(size => Noise(size)))
@@ -27,7 +25,7 @@ public class StepTests
         }
     }
 
-    [Theory, MemberData(nameof(Devices))]
+    [Theory, OnDevices(Combined = true)]
     public void AnIndexCountsWhatPassedTheFilters(string name)
     {
         int[] values = Noise(2000);
@@ -46,7 +44,7 @@ public class StepTests
                 .ToArray());
     }
 
-    [Theory, MemberData(nameof(Devices))]
+    [Theory, OnDevices(Combined = true)]
     public void ZipEndsWithTheShorterSide(string name)
     {
         GpuDevice device = Named(name);
@@ -64,7 +62,7 @@ public class StepTests
             left.AsGpu(device).Zip(device.Range(5, 900), (a, b) => a * b).Sum());
     }
 
-    [Theory, MemberData(nameof(Devices))]
+    [Theory, OnDevices(Combined = true)]
     public void SourcesAreArraysOfAnyRankListsBuffersAndRanges(string name)
     {
         GpuDevice device = Named(name);
@@ -78,7 +76,7 @@ public class StepTests
         Assert.Equal((3L << 40) + 3, device.Range(1L << 40, 3L).Sum());
     }
 
-    [Theory, MemberData(nameof(Devices))]
+    [Theory, OnDevices(Combined = true)]
     public void ObjectsFlowThroughAChainAndAFilterGivesThemBack(string name)
     {
         GpuDevice device = Named(name);
@@ -97,7 +95,7 @@ public class StepTests
             orders.AsGpu(device).Where(o => o.Price > 0).Select((o, i) => o.Customer.Age + i).ToArray());
     }
 
-    [Theory, MemberData(nameof(Devices))]
+    [Theory, OnDevices(Combined = true)]
     public void APredicateRunsOnceForEachElement(string name)
     {
         int[] calls = new int[80_000];
@@ -115,7 +113,7 @@ public class StepTests
             Gpu.Cpu.Range(0, 50_000).Select(_ => random.Next()).ToArray());
     }
 
-    [Theory, MemberData(nameof(Devices))]
+    [Theory, OnDevices(Combined = true)]
     public async Task EveryEndThrowsWhatAStepThrows(string name)
     {
         GpuDevice device = Named(name);

@@ -37,18 +37,5 @@ public sealed class OnDevicesAttribute : Xunit.Sdk.DataAttribute
     public bool Combined { get; set; }
 
     public override IEnumerable<object[]> GetData(System.Reflection.MethodInfo testMethod) =>
-        Combined
-            ?
-            [
-                ["vulkan"],
-                ["cpu"],
-                ["single"],
-                ["combined"],
-            ]
-            :
-            [
-                ["vulkan"],
-                ["cpu"],
-                ["single"],
-            ];
+        Combined ? [["vulkan"], ["cpu"], ["single"], ["combined"]] : [["vulkan"], ["cpu"], ["single"]];
 }
