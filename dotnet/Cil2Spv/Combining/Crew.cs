@@ -88,7 +88,7 @@ internal sealed class Crew
             member => member is VulkanDevice vulkan ? vulkan.HasFeatures(description->Features) : !needsGpu);
 
         // The first GPU can say what it lacks. And only on one device does a seeded Random repeat its numbers.
-        return fit.Length == 0 || (fit.Length > 1 && bound.Launch.Kernel.UsesRandom)
+        return fit.Length == 0 || (fit.Length > 1 && bound.Plan.UsesRandom)
             ? [fit.Concat(members).First(member => member.IsVulkan)]
             : fit;
     }

@@ -1,3 +1,4 @@
+using Cil2Spv.HostData;
 using Cil2Spv.Kernels;
 using Cil2Spv.Launching;
 using Cil2Spv.Memory;
@@ -43,7 +44,10 @@ internal sealed class CpuDevice : GpuDevice
             CheckBuffers(launch);
         }
 
-        var loop = new CpuLoop(launch, kernel, threadCount > 1 && kernel.UsesRandom ? 1 : threadCount, pace);
+        KernelPlan? plan = FindPlan(launch, kernel);
+        bool isSerial = threadCount == 1 || (plan?.UsesRandom ?? kernel.HasRandomField);
+        GroupShape? shape = GroupShape.Of(launch.Grid, kernel, plan);
+        var loop = new CpuLoop(launch, kernel, shape, isSerial ? 1 : threadCount, pace);
         return Telemetry.IsOn ? RunMeasured(loop, kernel, launch.Share.ItemCount) : loop.Run();
     }
 
@@ -61,6 +65,21 @@ internal sealed class CpuDevice : GpuDevice
     }
 
     internal override BufferStorage AllocateStorage(in BufferRequest request) => new CpuStorage(this, request);
+
+    // A Random or a group size may come from a delegate that the kernel calls, and each delegate has its own module.
+    private static unsafe KernelPlan? FindPlan(in Launch launch, KernelMethod kernel)
+    {
+        KernelPlan? first = kernel.FirstPlan;
+        try
+        {
+            return first is null || first.Interface->BindingCount == 0 ? first : BoundLaunch.FindPlan(launch);
+        }
+        catch (GpuException)
+        {
+            // A module that does not fit the program is as good as none.
+            return null;
+        }
+    }
 
     private long RunMeasured(CpuLoop loop, KernelMethod kernel, long itemCount)
     {

@@ -40,11 +40,10 @@ internal sealed unsafe class CpuLoop
     private long startedAt, itemsRun;
     private double elapsedSeconds;
 
-    public CpuLoop(in Launch launch, KernelMethod kernel, int threadCount, Pace? pace)
+    public CpuLoop(in Launch launch, KernelMethod kernel, GroupShape? shape, int threadCount, Pace? pace)
     {
-        (this.launch, this.kernel, this.pace) = (launch, kernel, pace);
+        (this.launch, this.kernel, this.shape, this.pace) = (launch, kernel, shape, pace);
         grid = launch.Share;
-        shape = GroupShape.Of(launch, kernel);
         itemCount = grid.ItemCount / (shape?.Size ?? 1);
         threadCount = Math.Clamp(MostGroupThreads / (shape?.Size ?? 1), 1, threadCount);
         this.threadCount = (int)Math.Min(threadCount, itemCount);

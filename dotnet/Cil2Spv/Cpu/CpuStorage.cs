@@ -79,7 +79,22 @@ internal sealed unsafe class CpuStorage : BufferStorage
         GC.KeepAlive(kept);
     }
 
-    protected override void Release() => Volatile.Write(ref owner, null);
+    // A span keeps an array alive, but not a native block.
+    public override void KeepUntilDisposed()
+    {
+        if (owner is NativeBlock { IsKept: false } block)
+        {
+            block.IsKept = true;
+        }
+    }
+
+    protected override void Release()
+    {
+        if (Interlocked.Exchange(ref owner, null) is NativeBlock block)
+        {
+            block.IsKept = false;
+        }
+    }
 
     private byte* At(long offset)
     {
@@ -100,7 +115,7 @@ internal sealed unsafe class CpuStorage : BufferStorage
 
         ~NativeBlock()
         {
-            if (Start != null)
+            if (Start != null && !IsKept)
             {
                 NativeMemory.Free(Start);
                 GC.RemoveMemoryPressure(size);
@@ -108,5 +123,7 @@ internal sealed unsafe class CpuStorage : BufferStorage
         }
 
         public byte* Start { get; }
+
+        public bool IsKept { get; set; }
     }
 }

@@ -1,4 +1,3 @@
-using Cil2Spv.HostData;
 using Cil2Spv.Kernels;
 using Cil2Spv.Launching;
 using Cil2Spv.Modules;
@@ -11,18 +10,17 @@ internal sealed record GroupShape(int X, int Y, int Z)
     public int Size => X * Y * Z;
 
     /// <summary>Null if the launch does not use <see cref="Workgroup"/>.</summary>
-    public static GroupShape? Of(in Launch launch, KernelMethod kernel)
+    public static unsafe GroupShape? Of(in Grid grid, KernelMethod kernel, KernelPlan? plan)
     {
-        Grid grid = launch.Grid;
-        KernelPlan[] plans = kernel.CpuPlans;
-        if (plans.Length == 0)
+        if (plan is null)
         {
             // Without a module, a kernel that sets a size may or may not need it.
             GroupShape? declared = DeclaredBy(kernel);
             return declared?.Divides(grid) == true ? declared : null;
         }
 
-        GroupShape? shape = Array.Exists(plans, UsesGroups) ? FromModule(launch, plans) : null;
+        int* size = plan.Interface->GeneralVariant->ItemsPerGroup;
+        GroupShape? shape = plan.Interface->UsesGroups ? new(size[0], size[1], size[2]) : null;
         return shape?.Divides(grid) != false
             ? shape
             : throw new ArgumentException(
@@ -41,22 +39,6 @@ internal sealed record GroupShape(int X, int Y, int Z)
         (long row, long x) = Math.DivRem(group, grid.CountX / X);
         (long z, long y) = Math.DivRem(row, grid.CountY / Y);
         return ((z * Z + local / X / Y) * grid.CountY + y * Y + local / X % Y) * grid.CountX + x * X + local % X;
-    }
-
-    private static unsafe bool UsesGroups(KernelPlan plan) => plan.Interface->UsesGroups;
-
-    // The size may come from a delegate that the kernel calls.
-    private static unsafe GroupShape? FromModule(in Launch launch, KernelPlan[] plans)
-    {
-        KernelPlan plan = plans[0];
-        if (plan.Interface->BindingCount > 0)
-        {
-            using BoundLaunch bound = BoundLaunch.Bind(launch);
-            plan = bound.Plan;
-        }
-
-        int* size = plan.Interface->GeneralVariant->ItemsPerGroup;
-        return UsesGroups(plan) ? new GroupShape(size[0], size[1], size[2]) : null;
     }
 
     private static GroupShape? DeclaredBy(KernelMethod kernel) =>

@@ -1,4 +1,3 @@
-using System.Runtime.CompilerServices;
 using Cil2Spv.Kernels;
 using Cil2Spv.Launching;
 using Cil2Spv.Memory;
@@ -20,16 +19,17 @@ internal sealed unsafe class BoundLaunch : IDisposable
     [ThreadStatic]
     private static BoundLaunch? spare;
 
+    private readonly ModuleChoice choice = new();
     private readonly List<MemoryHandle> held = [];
-    private PathValue[] values = new PathValue[16];
-    private byte[] block = new byte[256];
     private NativeSpan[] spans = new NativeSpan[16];
-    private int valueCount, spanCount;
+    private int spanCount;
     private bool usesHostMemory, hasTranslatedElements;
     private LaunchTarget? target;
     private Launch launch;
 
-    public KernelPlan Plan { get; private set; } = null!;
+    public KernelPlan Plan => choice.Plan;
+
+    public ArgumentBlock Arguments { get; } = new();
 
     public ref readonly Launch Launch => ref launch;
 
@@ -49,7 +49,8 @@ internal sealed unsafe class BoundLaunch : IDisposable
         {
             bound.launch = launch;
             bound.ChooseModule();
-            bound.ReadArguments();
+            bound.Arguments.Read(bound.choice);
+            bound.NoteMemory();
             return bound;
         }
         catch
@@ -59,24 +60,23 @@ internal sealed unsafe class BoundLaunch : IDisposable
         }
     }
 
-    /// <summary>Whether a module serves the launch's delegates. Nothing else is read.</summary>
-    public static bool HasModule(in Launch launch)
+    /// <summary>The plan that serves the launch's delegates, if there is one. Nothing else is read.</summary>
+    public static KernelPlan? FindPlan(in Launch launch)
     {
         using BoundLaunch bound = spare ?? new BoundLaunch();
         spare = null;
         bound.launch = launch;
-        return bound.TryChooseModule(out _);
+        return bound.TryChooseModule(out _) ? bound.Plan : null;
     }
 
-    public ref PathValue ValueAt(int path) => ref values[path];
+    public ref PathValue ValueAt(int path) => ref choice[path];
 
     public ref NativeSpan SpanOf(int buffer) => ref spans[buffer];
 
-    public void SetArgument(NativeArgument* argument, long value)
-    {
-        // Devices are little-endian, like every host that .NET runs them from.
-        Unsafe.CopyBlockUnaligned(ref block[argument->Offset], ref *(byte*)&value, (uint)argument->Size);
-    }
+    public bool HasHostElements(int buffer) =>
+        Plan.Interface->Buffers[buffer].Kind == NativeBufferKind.Elements
+        && spans[buffer].Host != null
+        && spans[buffer].Size > 0;
 
     public void SetHostSpan(int buffer, byte* start, long size) =>
         spans[buffer] = new NativeSpan { Host = start == null ? NoBytes : start, Size = size };
@@ -85,7 +85,7 @@ internal sealed unsafe class BoundLaunch : IDisposable
     public (long Start, long End) ReachIn(int buffer)
     {
         ulong start, end, size = (ulong)spans[buffer].Size;
-        fixed (byte* arguments = block)
+        fixed (byte* arguments = Arguments.Bytes)
         {
             NativeLaunch native = Describe(arguments, null);
             Runtime.FindReach(&native, buffer, &start, &end);
@@ -108,7 +108,9 @@ internal sealed unsafe class BoundLaunch : IDisposable
     public void Attach(LaunchTarget receiver)
     {
         target = receiver;
-        DrawSeeds();
+
+        // Not a part of binding, since a launch may be bound only to look at it.
+        Arguments.DrawSeeds(choice);
         spanCount = Plan.Interface->BufferCount;
         if (spans.Length < spanCount)
         {
@@ -119,8 +121,8 @@ internal sealed unsafe class BoundLaunch : IDisposable
         {
             NativeBuffer* buffer = Plan.Interface->Buffers + index;
             spans[index] =
-                buffer->Kind == NativeBufferKind.Elements && values[buffer->Path].Buffer is { } onDevice
-                    ? Hold(onDevice, Plan.ElementsOf(index, values[buffer->Path]).Size)
+                buffer->Kind == NativeBufferKind.Elements && choice[buffer->Path].Buffer is { } onDevice
+                    ? Hold(onDevice, Plan.ElementsOf(index, choice[buffer->Path]).Size)
                     : default;
         }
     }
@@ -136,8 +138,7 @@ internal sealed unsafe class BoundLaunch : IDisposable
         }
 
         held.Clear();
-        Array.Clear(values, 0, valueCount);
-        valueCount = 0;
+        choice.Clear();
         usesHostMemory = hasTranslatedElements = false;
         FirstBuffer = null;
         target = null;
@@ -158,46 +159,22 @@ internal sealed unsafe class BoundLaunch : IDisposable
         }
     }
 
-    private bool TryChooseModule(out Delegate? unmatched)
-    {
-        ModuleSearch search = launch.Kernel.Modules;
-        unmatched = null;
-        for (int tried = 0; ; tried++)
-        {
-            if (tried == search.Plans.Length && !search.TryWiden(tried, unmatched))
-            {
-                return false;
-            }
+    private bool TryChooseModule(out Delegate? unmatched) =>
+        choice.TryChoose(launch.Kernel.Modules, launch.Grid.Rank, launch.Body, launch.Arguments, out unmatched);
 
-            Plan = search.Plans[tried];
-            valueCount = Math.Max(valueCount, Plan.Paths.Length);
-            if (values.Length < valueCount)
-            {
-                values = new PathValue[2 * valueCount];
-            }
-
-            if (Plan.TryFollow(launch.Grid.Rank, launch.Body, launch.Arguments, values, ref unmatched))
-            {
-                return true;
-            }
-        }
-    }
-
-    private void ReadArguments()
+    private void NoteMemory()
     {
         NativeInterface* description = Plan.Interface;
-        if (block.Length < description->BlockSize)
-        {
-            block = new byte[2 * description->BlockSize];
-        }
-
-        Array.Clear(block, 0, description->BlockSize);
         for (int index = 0; index < description->ArgumentCount; index++)
         {
             NativeArgument* argument = description->Arguments + index;
-            if (argument->Kind < ArgumentKind.Reference)
+            if (argument->Kind == ArgumentKind.Length)
             {
-                ReadArgument(argument, in values[argument->Source]);
+                NoteMemory(in choice[argument->Source]);
+            }
+            else if (argument->Kind == ArgumentKind.Dimension)
+            {
+                usesHostMemory |= choice[argument->Source].Reference is Array;
             }
         }
 
@@ -205,56 +182,7 @@ internal sealed unsafe class BoundLaunch : IDisposable
         {
             if (description->Buffers[index].Kind == NativeBufferKind.Elements)
             {
-                NoteMemory(in values[description->Buffers[index].Path]);
-            }
-        }
-    }
-
-    private void ReadArgument(NativeArgument* argument, in PathValue value)
-    {
-        switch (argument->Kind)
-        {
-            case ArgumentKind.Value when value.Slot is not null:
-                Unsafe.CopyBlockUnaligned(
-                    ref block[argument->Offset],
-                    ref Unsafe.Add(ref value.Bytes, argument->Detail),
-                    (uint)argument->Size);
-                break;
-            case ArgumentKind.Length:
-                long length = value.Length;
-                if (length > int.MaxValue && argument->Size < sizeof(long))
-                {
-                    throw new OverflowException(
-                        $"Kernel {Plan.Module.Name} takes the length of {length} elements as an int. Use a "
-                            + "GpuBuffer and LongLength.");
-                }
-
-                SetArgument(argument, length);
-                NoteMemory(value);
-                break;
-            case ArgumentKind.Dimension when value.Reference is Array array:
-                Plan.ThrowIfNotZeroBased(array);
-                SetArgument(argument, array.GetLength(argument->Detail));
-                usesHostMemory = true;
-                break;
-            case ArgumentKind.Dimension:
-                SetArgument(argument, value.Length);
-                break;
-            case ArgumentKind.Present:
-                block[argument->Offset] = value.Reference is null ? (byte)0 : (byte)1;
-                break;
-        }
-    }
-
-    // Not a part of binding, since a launch may be bound only to look at it.
-    private void DrawSeeds()
-    {
-        for (int index = 0; index < Plan.Interface->ArgumentCount; index++)
-        {
-            NativeArgument* argument = Plan.Interface->Arguments + index;
-            if (argument->Kind == ArgumentKind.Seed && values[argument->Source].Reference is Random random)
-            {
-                SetArgument(argument, HostRandoms.DrawSeed(random, Plan.Module.Name));
+                NoteMemory(in choice[description->Buffers[index].Path]);
             }
         }
     }
@@ -278,7 +206,7 @@ internal sealed unsafe class BoundLaunch : IDisposable
                 continue;
             }
 
-            ref PathValue value = ref values[buffer->Path];
+            ref PathValue value = ref choice[buffer->Path];
             if (value.Reference is null && !value.IsSpan)
             {
                 SetHostSpan(index, null, 0);
@@ -331,7 +259,7 @@ internal sealed unsafe class BoundLaunch : IDisposable
             AddSpan(new NativeSpan { Host = NoBytes });
         }
 
-        fixed (byte* arguments = block)
+        fixed (byte* arguments = Arguments.Bytes)
         fixed (NativeSpan* firstSpan = spans)
         {
             NativeLaunch native = Describe(arguments, firstSpan);

@@ -18,7 +18,7 @@ internal sealed unsafe class ObjectGraph : IDisposable
     private readonly GraphPlan plan;
     private readonly StagedBytes[] staged;
     private readonly bool[] written;
-    private readonly List<Region> regions = [];
+    private readonly List<Region> regions;
     private readonly List<Columns> columns = [];
     private ObjectWalk? walk;
     private Pools? pools;
@@ -28,6 +28,7 @@ internal sealed unsafe class ObjectGraph : IDisposable
         this.bound = bound;
         description = bound.Plan.Interface;
         plan = bound.Plan.Graph;
+        regions = Region.FindAll(bound);
         written = (bool[])plan.Written.Clone();
         staged = new StagedBytes[description->BufferCount];
         for (int index = 0; index < staged.Length; index++)
@@ -42,7 +43,6 @@ internal sealed unsafe class ObjectGraph : IDisposable
         var graph = new ObjectGraph(bound);
         try
         {
-            graph.FindRegions();
             graph.Number();
             graph.Fill();
             return graph;
@@ -99,77 +99,6 @@ internal sealed unsafe class ObjectGraph : IDisposable
         Changes.Merge(ref host, before, after, region.UsedCount, region.Element);
     }
 
-    private bool HasHostElements(int buffer) =>
-        description->Buffers[buffer].Kind == NativeBufferKind.Elements
-        && bound.SpanOf(buffer).Host != null
-        && bound.SpanOf(buffer).Size > 0;
-
-    // Overlapping elements that hold references share one copy, so that they stay aliases.
-    private void FindRegions()
-    {
-        List<Region> found = [];
-        for (int index = 0; index < staged.Length; index++)
-        {
-            if (
-                HasHostElements(index)
-                && bound.Plan.ElementsOf(index, bound.ValueAt(description->Buffers[index].Path))
-                    is { HasReferences: true } element)
-            {
-                NativeSpan span = bound.SpanOf(index);
-                found.Add(
-                    new Region
-                    {
-                        Buffer = index,
-                        Start = span.Host,
-                        End = span.Host + span.Size,
-                        Element = element,
-                    });
-            }
-        }
-
-        found.Sort((left, right) => ((nuint)left.Start).CompareTo((nuint)right.Start));
-        foreach (Region region in found)
-        {
-            if (regions.Count == 0 || region.Start >= regions[^1].End)
-            {
-                regions.Add(region);
-            }
-            else if (region.End > regions[^1].End)
-            {
-                regions[^1].End = region.End;
-            }
-        }
-
-        regions.ForEach(FindUsedElements);
-    }
-
-    // A launch over a part of an array leaves the other elements, and the objects that only they lead to, at home.
-    private void FindUsedElements(Region region)
-    {
-        long size = region.Element.Size,
-            lowest = long.MaxValue,
-            highest = 0;
-        for (int index = 0; index < staged.Length; index++)
-        {
-            byte* host = bound.SpanOf(index).Host;
-            if (HasHostElements(index) && host >= region.Start && host < region.End)
-            {
-                (long start, long end) = bound.ReachIn(index);
-                if (start < end)
-                {
-                    lowest = Math.Min(lowest, host - region.Start + start);
-                    highest = Math.Max(highest, Math.Min(host - region.Start + end, region.End - region.Start));
-                }
-            }
-        }
-
-        if (lowest < highest)
-        {
-            region.UsedOffset = lowest / size * size;
-            region.UsedCount = (highest - region.UsedOffset + size - 1) / size;
-        }
-    }
-
     // A collection spoils a walk by address. The first is often caused by the walk's own arrays, which are then pooled.
     private void Number()
     {
@@ -208,7 +137,7 @@ internal sealed unsafe class ObjectGraph : IDisposable
             NativeArgument* argument = description->Arguments + index;
             if (argument->Kind == ArgumentKind.Reference)
             {
-                bound.SetArgument(argument, walk.Reference(RootAt(argument->Source)));
+                bound.Arguments.Set(argument, walk.Reference(RootAt(argument->Source)));
             }
         }
 
@@ -266,7 +195,7 @@ internal sealed unsafe class ObjectGraph : IDisposable
 
         for (int index = 0; index < staged.Length; index++)
         {
-            if (HasHostElements(index))
+            if (bound.HasHostElements(index))
             {
                 Redirect(index);
             }
@@ -297,7 +226,7 @@ internal sealed unsafe class ObjectGraph : IDisposable
         for (int index = 0; copy == null && index < regions.Count; index++)
         {
             Region region = regions[index];
-            if (span.Host >= region.Start && span.Host < region.End)
+            if (region.Contains(span.Host))
             {
                 holder = region.Buffer;
                 copy = staged[holder].Start + (span.Host - region.Start);
@@ -336,19 +265,5 @@ internal sealed unsafe class ObjectGraph : IDisposable
         {
             bound.SetHostSpan(buffer, bytes.Start, bytes.Size);
         }
-    }
-
-    /// <summary>
-    /// Pinned elements that hold references. Their copy is staged under the number of one of their buffers.
-    /// </summary>
-    private sealed class Region
-    {
-        public required int Buffer;
-        public required byte* Start, End;
-        public required ValueLayout Element;
-        public bool IsWritten;
-
-        /// <summary>The elements that the launch can touch. The rest of the copy is never filled.</summary>
-        public long UsedOffset, UsedCount;
     }
 }

@@ -1,3 +1,4 @@
+using System.Diagnostics.CodeAnalysis;
 using System.Reflection;
 using Cil2Spv.Native;
 
@@ -27,34 +28,12 @@ internal static unsafe class HostRandoms
         }
     }
 
-    /// <summary>Whether the kernel uses a Random that only one thread may use at a time.</summary>
-    public static bool AreUsedBy(KernelMethod kernel) =>
-        kernel.CpuPlans is [_, ..] plans
-            ? Array.Exists(plans, DrawsFromOwnRandom)
-            : HasRandomField(kernel.Info.DeclaringType);
-
-    private static bool DrawsFromOwnRandom(KernelPlan plan)
-    {
-        NativeInterface* description = plan.Interface;
-        foreach (var argument in new Span<NativeArgument>(description->Arguments, description->ArgumentCount))
-        {
-            if (argument.Kind == ArgumentKind.Seed && !IsShared(description->Paths[argument.Source]))
-            {
-                return true;
-            }
-        }
-
-        return false;
-    }
-
-    private static bool IsShared(NativePath path) =>
+    /// <summary>Whether the path leads to <see cref="Random.Shared"/>, which any number of threads may use.</summary>
+    public static bool IsShared(NativePath path) =>
         Runtime.Text(path.Owner).StartsWith("System.Random,", StringComparison.Ordinal);
 
-    [System.Diagnostics.CodeAnalysis.UnconditionalSuppressMessage(
-        "Trimming",
-        "IL2070",
-        Justification = "The kernel's own IL uses the field.")]
-    private static bool HasRandomField(Type? closure) => closure is not null && Array.Exists(
+    [UnconditionalSuppressMessage("Trimming", "IL2070", Justification = "The kernel's own IL uses the field.")]
+    public static bool AreFieldsOf(Type? closure) => closure is not null && Array.Exists(
         closure.GetFields(BindingFlags.Instance | BindingFlags.Static | BindingFlags.Public | BindingFlags.NonPublic),
         field => field.FieldType.IsAssignableTo(typeof(Random)));
 }

@@ -14,7 +14,7 @@ internal sealed class KernelMethod
 
     private string? key;
     private Slot[]? parameters;
-    private StrongBox<bool>? usesRandom;
+    private StrongBox<bool>? hasRandomField;
     private int[]? declaredGroupSize;
     private volatile bool hasSoughtPlans;
 
@@ -49,9 +49,6 @@ internal sealed class KernelMethod
         }
     }
 
-    /// <summary>Whether it uses a <see cref="Random"/> that threads must not share.</summary>
-    public bool UsesRandom => (usesRandom ??= new(HostRandoms.AreUsedBy(this))).Value;
-
     /// <summary>What one thread did in the last launch on the CPU; 0 before the first.</summary>
     public double CpuItemsPerSecond { get; set; }
 
@@ -59,25 +56,20 @@ internal sealed class KernelMethod
     public int[] DeclaredGroupSize =>
         declaredGroupSize ??= Info.GetCustomAttribute<GpuKernelAttribute>()?.GroupSize ?? [];
 
-    /// <summary>The modules known so far. The CPU devices also run kernels that have none.</summary>
-    public KernelPlan[] CpuPlans
+    /// <summary>Whether its class or closure holds a <see cref="Random"/>: a guess, for lack of a module.</summary>
+    public bool HasRandomField => (hasRandomField ??= new(HostRandoms.AreFieldsOf(Info.DeclaringType))).Value;
+
+    /// <summary>One of its modules, or null: the CPU devices also run kernels that have none.</summary>
+    public KernelPlan? FirstPlan
     {
         get
         {
-            try
+            if (!hasSoughtPlans)
             {
-                if (!hasSoughtPlans)
-                {
-                    Modules.TryWiden(0, null);
-                }
-            }
-            catch (Exception error) when (error is GpuException or DllNotFoundException)
-            {
-                // A module that cannot be read is as good as none.
+                SeekPlans();
             }
 
-            hasSoughtPlans = true;
-            return Modules.Plans;
+            return Modules.Plans is [var first, ..] ? first : null;
         }
     }
 
@@ -107,6 +99,20 @@ internal sealed class KernelMethod
     public bool MayBelongTo(KernelModule module) =>
         module.WasBuiltFrom(Info.Module.ModuleVersionId)
         || Info.Module.ScopeName.StartsWith("System.", StringComparison.Ordinal);
+
+    private void SeekPlans()
+    {
+        try
+        {
+            Modules.TryWiden(0, null);
+        }
+        catch (Exception error) when (error is GpuException or DllNotFoundException)
+        {
+            // A module that cannot be read is as good as none.
+        }
+
+        hasSoughtPlans = true;
+    }
 
     private string MakeKey()
     {

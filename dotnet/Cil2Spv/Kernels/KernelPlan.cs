@@ -39,8 +39,11 @@ internal sealed unsafe class KernelPlan
 
         for (int index = 0; index < Interface->ArgumentCount; index++)
         {
-            NeedsGraph |= Interface->Arguments[index].Kind == ArgumentKind.Reference;
-            Prints |= Interface->Arguments[index].Kind == ArgumentKind.Output;
+            NativeArgument* argument = Interface->Arguments + index;
+            NeedsGraph |= argument->Kind == ArgumentKind.Reference;
+            Prints |= argument->Kind == ArgumentKind.Output;
+            UsesRandom |=
+                argument->Kind == ArgumentKind.Seed && !HostRandoms.IsShared(Interface->Paths[argument->Source]);
         }
     }
 
@@ -59,6 +62,9 @@ internal sealed unsafe class KernelPlan
     public bool MayHoldBuffers { get; }
 
     public bool Prints { get; }
+
+    /// <summary>Whether it uses a <see cref="Random"/> that threads must not share.</summary>
+    public bool UsesRandom { get; }
 
     public GraphPlan Graph => graph ??= new GraphPlan(Module);
 

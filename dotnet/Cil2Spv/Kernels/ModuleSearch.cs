@@ -9,6 +9,7 @@ namespace Cil2Spv.Kernels;
 /// </summary>
 internal sealed class ModuleSearch(KernelMethod method)
 {
+    // Only those that have modules of the method, so that the others can be unloaded.
     private readonly HashSet<Assembly> searched = [];
     private KernelPlan[] plans = [];
     private GpuException? stale;
@@ -54,8 +55,14 @@ internal sealed class ModuleSearch(KernelMethod method)
             return false;
         }
 
+        List<KernelModule> modules = ModuleCatalog.Of(assembly).Find(method.Key);
+        if (modules.Count == 0)
+        {
+            return false;
+        }
+
         List<KernelPlan> found = new(plans);
-        foreach (KernelModule module in ModuleCatalog.Of(assembly).Find(method.Key))
+        foreach (KernelModule module in modules)
         {
             if (module.FindChangedDependency() is { } changed)
             {

@@ -20,13 +20,15 @@ internal sealed class Worker(string name)
         var job = new Job(action);
         lock (jobs)
         {
-            jobs.Enqueue(job);
+            // In this order, a thread that cannot be started leaves nothing behind.
             if (thread is null)
             {
-                thread = new Thread(Serve) { IsBackground = true, Name = name };
-                thread.UnsafeStart();
+                var started = new Thread(Serve) { IsBackground = true, Name = name };
+                started.UnsafeStart();
+                thread = started;
             }
 
+            jobs.Enqueue(job);
             Monitor.Pulse(jobs);
         }
 

@@ -1,6 +1,7 @@
 using System.Buffers.Binary;
 using System.Diagnostics.CodeAnalysis;
 using System.Reflection;
+using System.Runtime.CompilerServices;
 using System.Text;
 using Cil2Spv.Native;
 
@@ -15,7 +16,8 @@ internal sealed unsafe class ModuleCatalog
     private const string ResourceName = "Cil2Spv.Modules";
     private const int HeaderSize = 16, EntrySize = 16;
 
-    private static readonly Dictionary<Assembly, ModuleCatalog> Catalogs = [];
+    // A search looks into every assembly, and must not keep one from being unloaded.
+    private static readonly ConditionalWeakTable<Assembly, ModuleCatalog> Catalogs = [];
 
     private readonly Assembly assembly;
     private readonly Dictionary<string, List<Entry>> entries = [];

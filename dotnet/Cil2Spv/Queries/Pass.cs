@@ -25,7 +25,7 @@ internal sealed class Pass(GpuDevice device, Sequence input, Delegate reader) : 
     public bool Filters { get; private set; }
 
     public static bool HasModule(Action<long> kernel) =>
-        BoundLaunch.HasModule(new Launch(Grid.Between(0L, 1L), kernel));
+        BoundLaunch.FindPlan(new Launch(Grid.Between(0L, 1L), kernel)) is not null;
 
     public void Append(Step step, Sequence? second)
     {

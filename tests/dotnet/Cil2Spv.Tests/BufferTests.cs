@@ -110,6 +110,20 @@ public class BufferTests
     }
 
     [Fact]
+    public void ASpanOfAHugeBufferOfTheCpuOutlivesIt()
+    {
+        // No array is this long. Only one of its pages is ever touched.
+        Span<byte> orphan = Take();
+        orphan.Fill(7);
+        GC.Collect();
+        GC.WaitForPendingFinalizers();
+        Assert.False(orphan.ContainsAnyExcept((byte)7));
+
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        static Span<byte> Take() => Gpu.Cpu.AllocateShared<byte>(Array.MaxLength + 1L).Slice(0, 100).AsSpan();
+    }
+
+    [Fact]
     public unsafe void OpensAgainAfterALoss()
     {
         VulkanDevice device = PrivateGpu();

@@ -6,13 +6,6 @@ namespace Cil2Spv.Tests;
 
 public class GeneratorTests
 {
-    private static readonly MetadataReference[] References =
-    [
-        MetadataReference.CreateFromFile(typeof(object).Assembly.Location),
-        MetadataReference.CreateFromFile(System.Reflection.Assembly.Load("System.Runtime").Location),
-        MetadataReference.CreateFromFile(typeof(Gpu).Assembly.Location),
-    ];
-
     [Theory]
     [InlineData("C2S1001", "K", "class C { [GpuKernel] public void K(int i, int[] a) { } }")]
     [InlineData("C2S1002", "K", "class C { [GpuKernel] public static int K(int i) => i; }")]
@@ -51,7 +44,7 @@ public class GeneratorTests
         "public interface I { [GpuKernel] public static void K(int i, ref readonly Guid id, scoped Span<string?> names, params int[] rest) { } }"
     )]
     [InlineData(
-        @"class Яд\u0440о { [GpuKernel] public static void Launch(int x, Span<int> device, int call, int @ref, string start = ""\u2028\ud800{0}"", char Method = '\'') { } }"
+        @"class Яд\u0440о { [GpuKernel] public static void Launch(int x, Span<int> device, int call, int @ref, string start = ""\u2028\ud800{0}"", char Launcher = '\'') { } }"
     )]
     [InlineData("class C { [GpuKernel] public static void CGpu<@scoped>(int i, Span<@scoped> a, @scoped b) { } }")]
     public void WritesCodeThatCompilesWithoutUnsafeCode(string source)
@@ -70,14 +63,9 @@ public class GeneratorTests
 
     private static Diagnostic[] Generate(string source, out Compilation result)
     {
-        var compilation = CSharpCompilation.Create(
-            "Kernels",
-            [CSharpSyntaxTree.ParseText("using System; using Cil2Spv; " + source)],
-            References,
-            new(OutputKind.DynamicallyLinkedLibrary));
         CSharpGeneratorDriver
             .Create(new LauncherGenerator())
-            .RunGeneratorsAndUpdateCompilation(compilation, out result, out var problems);
+            .RunGeneratorsAndUpdateCompilation(Roslyn.Compile("Kernels", source), out result, out var problems);
         return [.. problems];
     }
 }

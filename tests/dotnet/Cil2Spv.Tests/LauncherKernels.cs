@@ -98,12 +98,12 @@ internal sealed class Awkward
         int @int,
         int device,
         int call,
-        int Method,
+        int Launcher,
         int x,
         int Argument0,
         int größe,
         Span<int> @out) =>
-        @out[@int] = device + call + Method + x + Argument0 + größe;
+        @out[@int] = device + call + Launcher + x + Argument0 + größe;
 
     [GpuKernel]
     public static void checkedCall(int start, Span<int> stop) => stop[start] = 7;

@@ -55,13 +55,7 @@ public class LayerTests
 
     private static IEnumerable<string> FindUpwardUses(SyntaxTree[] files)
     {
-        string[] implicitUsings = ["", ".IO", ".Linq", ".Collections.Generic", ".Threading", ".Threading.Tasks"];
-        string usings = string.Concat(implicitUsings.Select(name => $"global using System{name};"));
-        IEnumerable<MetadataReference> framework = ((string)AppContext.GetData("TRUSTED_PLATFORM_ASSEMBLIES")!)
-            .Split(Path.PathSeparator)
-            .Where(path => Path.GetFileName(path).StartsWith("System.", StringComparison.Ordinal))
-            .Select(path => MetadataReference.CreateFromFile(path));
-        var library = CSharpCompilation.Create("Library", [.. files, CSharpSyntaxTree.ParseText(usings)], framework);
+        CSharpCompilation library = Roslyn.Compile("Library", files);
         return (
             from file in files
             let model = library.GetSemanticModel(file)

@@ -6,7 +6,7 @@ namespace Cil2Spv.Tests;
 /// <summary>Launches that are large enough for work items to share a thread.</summary>
 public class MergingTests
 {
-    const int Tile = 16;
+    private const int Tile = 16;
 
     // A software device cuts a launch with loops into parts that are too small to merge, so this asks only for the guards.
     [Theory]
@@ -14,7 +14,7 @@ public class MergingTests
     [InlineData(1021, 1030, 19)]
     public void TilesOfAProduct(int rows, int columns, int depth)
     {
-        int[] a = Noise(rows * depth), b = Noise(depth * columns);
+        int[] a = SmallNumbers(rows * depth), b = SmallNumbers(depth * columns);
         int[] product = Run(rows * columns, counters => counters.GuardedDispatches, (gpu, c) =>
         {
             using GpuBuffer<int> left = gpu.Upload<int>(a), right = gpu.Upload<int>(b);
@@ -107,14 +107,14 @@ public class MergingTests
         Assert.Equal([1], flag);
     }
 
-    static int Padded(int length) => (length + Tile - 1) / Tile * Tile;
+    private static int Padded(int length) => (length + Tile - 1) / Tile * Tile;
 
-    static int[] Noise(int length) => new Random(length).GetItems<int>(Count(200, -100), length);
+    private static int[] SmallNumbers(int length) => new Random(length).GetItems<int>(Count(200, -100), length);
 
-    static int[] Merged(int length, Action<GpuDevice, GpuBuffer<int>> launch) =>
+    private static int[] Merged(int length, Action<GpuDevice, GpuBuffer<int>> launch) =>
         Run(length, counters => counters.MergedDispatches, launch);
 
-    static int[] Run(int length, Func<DeviceCounters, long> wanted, Action<GpuDevice, GpuBuffer<int>> launch)
+    private static int[] Run(int length, Func<DeviceCounters, long> wanted, Action<GpuDevice, GpuBuffer<int>> launch)
     {
         VulkanDevice gpu = PrivateGpu();
         using GpuBuffer<int> output = gpu.Allocate<int>(length);

@@ -146,14 +146,6 @@ public class SortTests
         Assert.DoesNotContain("RadixPass::", text);
     }
 
-    internal static T[] Noise<T>(int length)
-        where T : unmanaged
-    {
-        var values = new T[length];
-        new Random(length).NextBytes(MemoryMarshal.AsBytes(values.AsSpan()));
-        return values;
-    }
-
     private static void AssertSameBits<T>(T[] expected, T[] actual)
         where T : unmanaged =>
         Assert.True(

@@ -1,3 +1,4 @@
+using System.Runtime.InteropServices;
 using Cil2Spv.Vulkan;
 
 // Tests share the device's queue, its faults and the process's listeners.
@@ -20,6 +21,14 @@ public static class TestDevices
         };
 
     public static int[] Count(int length, int first = 0) => [.. Enumerable.Range(first, length)];
+
+    public static T[] Noise<T>(int length)
+        where T : unmanaged
+    {
+        var values = new T[length];
+        new Random(length).NextBytes(MemoryMarshal.AsBytes(values.AsSpan()));
+        return values;
+    }
 
     internal static VulkanDevice PrivateGpu(long memoryLimit = 0) =>
         ((VulkanDevice)FirstGpu).OpenSeparately(memoryLimit);
