@@ -167,11 +167,14 @@ check:
 
 C_FILES := $(sort $(shell find $(wildcard $(COMPONENTS) tests samples bench) -name '*.[ch]'))
 
-.PHONY: lint lint-format lint-tidy lint-dotnet
-lint: lint-format lint-tidy lint-dotnet
+.PHONY: lint lint-format lint-includes lint-tidy lint-dotnet
+lint: lint-format lint-includes lint-tidy lint-dotnet
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-includes:
+	@scripts/check-includes $(filter $(addsuffix /%,$(COMPONENTS)),$(C_FILES))
 
 lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter-out $(OTHER_SYSTEM) %.h,$(C_FILES)))
 

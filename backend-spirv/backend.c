@@ -2,7 +2,7 @@
 #include "backend-spirv/backend.h"
 
 #include "backend-spirv/emit.h"
-#include "ir/verify.h"
+#include "ir/analysis/verify.h"
 #include "support/interface.h"
 
 #include <spirv-tools/libspirv.h>

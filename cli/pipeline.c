@@ -6,8 +6,8 @@
 #include "cli/explain.h"
 #include "cli/output.h"
 #include "frontend-cil/frontend.h"
+#include "ir/analysis/verify.h"
 #include "ir/text.h"
-#include "ir/verify.h"
 #include "support/interface.h"
 
 #include <stdlib.h>

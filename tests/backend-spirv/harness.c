@@ -1,7 +1,7 @@
 #include "tests/backend-spirv/harness.h"
 
+#include "ir/analysis/verify.h"
 #include "ir/text.h"
-#include "ir/verify.h"
 
 #include <stdio.h>
 #include <stdlib.h>

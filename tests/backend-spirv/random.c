@@ -1,7 +1,7 @@
 // Random kernels.
+#include "ir/analysis/verify.h"
 #include "ir/lower/structurize.h"
 #include "ir/passes.h"
-#include "ir/verify.h"
 #include "tests/backend-spirv/harness.h"
 
 static TestKernel *generate(uint64_t seed, bool may_fault) {

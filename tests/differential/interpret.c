@@ -4,8 +4,8 @@
 // of data, all in hexadecimal. It gets two lines of output: each the row that the kernel left, or what went wrong.
 #include "ir/interpret.h"
 #include "frontend-cil/frontend.h"
+#include "ir/analysis/verify.h"
 #include "ir/passes.h"
-#include "ir/verify.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 // The target for the IR's text form: what parses and verifies must print as text that gives the same function again.
+#include "ir/analysis/verify.h"
 #include "ir/text.h"
-#include "ir/verify.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

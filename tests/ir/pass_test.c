@@ -1,8 +1,8 @@
 // Runs each file in passes/ through the passes that its first line names, and compares the result with the .expected
 // file beside it. With CIL2SPV_UPDATE_EXPECTED set, it writes those files instead.
+#include "ir/analysis/verify.h"
 #include "ir/passes.h"
 #include "ir/text.h"
-#include "ir/verify.h"
 #include "tests/common/files.h"
 
 #include <criterion/criterion.h>

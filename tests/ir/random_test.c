@@ -1,9 +1,9 @@
 // Random programs behave the same before and after each pass: result, exception, its location, and memory.
 // CIL2SPV_IR_PROGRAMS sets how many are tried.
+#include "ir/analysis/verify.h"
 #include "ir/interpret.h"
 #include "ir/passes/steps.h"
 #include "ir/text.h"
-#include "ir/verify.h"
 #include "tests/ir/random_program.h"
 
 #include <criterion/criterion.h>

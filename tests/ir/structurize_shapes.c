@@ -1,8 +1,8 @@
 // The shape that ir_structurize promises, on graphs that are large in one way each.
+#include "ir/analysis/verify.h"
 #include "ir/interpret.h"
 #include "ir/lower/structurize.h"
 #include "ir/text.h"
-#include "ir/verify.h"
 
 #include <criterion/criterion.h>
 

@@ -1,6 +1,6 @@
 // What the parser and the verifier refuse, and the parts of the text that random programs lack.
+#include "ir/analysis/verify.h"
 #include "ir/text.h"
-#include "ir/verify.h"
 
 #include <criterion/criterion.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "ir/verify.h"
+#include "ir/analysis/verify.h"
 
 #include "ir/analysis/dominators.h"
 
