@@ -4,7 +4,7 @@ using Cil2Spv.Native;
 
 namespace Cil2Spv.HostData;
 
-/// <summary>The values and lengths that a launch hands to its kernel, where the module's interface wants them.</summary>
+/// <summary>The values and lengths that a launch hands to its kernel, laid out as the module says.</summary>
 internal sealed unsafe class ArgumentBlock
 {
     public byte[] Bytes { get; private set; } = new byte[256];

@@ -13,7 +13,7 @@ internal sealed unsafe class ModuleChoice
 
     public ref PathValue this[int path] => ref values[path];
 
-    /// <summary>If no module serves, <paramref name="unmatched"/> is the delegate that stood in the way, if any.</summary>
+    /// <summary>If no module serves, <paramref name="unmatched"/> may be the delegate that has none.</summary>
     public bool TryChoose(ModuleSearch search, int rank, Delegate? body, nint* arguments, out Delegate? unmatched)
     {
         unmatched = null;

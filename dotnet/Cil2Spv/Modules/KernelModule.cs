@@ -162,7 +162,8 @@ internal sealed unsafe class KernelModule
     {
         try
         {
-            return LoadDependency(Runtime.Text(dependency->Assembly)).ManifestModule.ModuleVersionId == dependency->Mvid;
+            Assembly loaded = LoadDependency(Runtime.Text(dependency->Assembly));
+            return loaded.ManifestModule.ModuleVersionId == dependency->Mvid;
         }
         catch (Exception error) when (error is IOException or BadImageFormatException)
         {

@@ -49,8 +49,8 @@ internal static class ProfileSummary
             writer.WriteLine(
                 string.Create(
                     CultureInfo.InvariantCulture,
-                    $"{cost.Launches,9} {cost.DeviceTime * 1e3,11:F3} {cost.TransferTime * 1e3,11:F3} {cost.Uploaded,14} {cost.Downloaded,14}  {kernel}, {device}"
-                ));
+                    $"{cost.Launches,9} {cost.DeviceTime * 1e3,11:F3} {cost.TransferTime * 1e3,11:F3} "
+                        + $"{cost.Uploaded,14} {cost.Downloaded,14}  {kernel}, {device}"));
         }
     }
 

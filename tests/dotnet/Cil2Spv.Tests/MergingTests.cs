@@ -8,7 +8,7 @@ public class MergingTests
 {
     private const int Tile = 16;
 
-    // A software device cuts a launch with loops into parts that are too small to merge, so this asks only for the guards.
+    // A software device cuts a launch with loops into parts that are too small to merge, so this asks only for guards.
     [Theory]
     [InlineData(1024, 1024, 32)]
     [InlineData(1021, 1030, 19)]
@@ -25,7 +25,8 @@ public class MergingTests
                 for (int start = 0; start < depth; start += Tile)
                 {
                     across[y * Tile + x] = row < rows && start + x < depth ? left[row * depth + start + x] : 0;
-                    down[y * Tile + x] = column < columns && start + y < depth ? right[(start + y) * columns + column] : 0;
+                    down[y * Tile + x] =
+                        column < columns && start + y < depth ? right[(start + y) * columns + column] : 0;
                     Workgroup.Barrier();
                     for (int k = 0; k < Tile; k++) sum += across[y * Tile + k] * down[k * Tile + x];
                     Workgroup.Barrier();
@@ -34,7 +35,10 @@ public class MergingTests
             });
         });
         for (int at = 0; at < product.Length; at += 37)
-            Assert.Equal(Count(depth).Sum(k => a[at / columns * depth + k] * b[k * columns + at % columns]), product[at]);
+        {
+            int expected = Count(depth).Sum(k => a[at / columns * depth + k] * b[k * columns + at % columns]);
+            Assert.Equal(expected, product[at]);
+        }
     }
 
     [Fact]
@@ -76,7 +80,8 @@ public class MergingTests
         const int Rows = 1027, Columns = 1100;
         int[] sums = Merged(Rows * Columns, (gpu, sum) =>
         {
-            for (int launch = 0; launch < 3; launch++) gpu.For2D(Rows, Columns, (y, x) => sum[y * Columns + x] += y - x);
+            for (int launch = 0; launch < 3; launch++)
+                gpu.For2D(Rows, Columns, (y, x) => sum[y * Columns + x] += y - x);
         });
         Assert.Equal(sums.Select((_, at) => 3 * (at / Columns - at % Columns)), sums);
     }

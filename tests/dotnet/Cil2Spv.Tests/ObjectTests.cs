@@ -70,7 +70,8 @@ public class ObjectTests
         object[] values = [1, 2.5, new Tally(7), "text"];
         int[] results = new int[tallies.Length];
         FirstGpu.For(0, tallies.Length, i =>
-            results[i] = tallies[i].Next() + values[i % 4] switch { int number => number, Tally tally => tally.Total, _ => 0 });
+            results[i] = tallies[i].Next()
+                + values[i % 4] switch { int number => number, Tally tally => tally.Total, _ => 0 });
         Assert.Equal(Count(50).Select(i => i + 1 + (i % 4) switch { 0 => 1, 2 => 7, _ => 0 }), results);
         Assert.Equal(Count(50).Select(i => i + 2), tallies.Select(tally => tally.Next()));
     }
