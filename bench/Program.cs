@@ -23,6 +23,7 @@ static int RunRows(string[] arguments)
         .. Convolution.Rows(machine),
         .. BlackScholes.Rows(machine),
         .. OtherKinds.Rows(machine),
+        .. Statements.Rows(machine),
         .. Queries.Rows(machine),
         .. Launches.Rows(machine),
         .. ColdStart.Rows(machine),
