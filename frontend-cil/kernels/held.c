@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define STRUCTS_ONLY_ATTRIBUTE "Cil2Spv.Algorithms.StructsOnlyAttribute"
+#define DECIMALS_ONLY_ATTRIBUTE "Cil2Spv.Queries.DecimalsOnlyAttribute"
 
 static bool reads_stored(const CilMethod *method) {
     static const char prefix[] = "<ReadStored>";
@@ -23,6 +24,8 @@ bool kernel_is_held(Search *search, const CilKernel *kernel) {
 }
 
 bool kernel_is_never_called(CilMethod *method) {
-    return kernel_is_in_library(method) && method->arguments.count && method->arguments.items[0]->kind != CIL_STRUCT &&
-           cil_method_attribute(method, STRUCTS_ONLY_ATTRIBUTE);
+    const CilType *type = kernel_is_in_library(method) && method->arguments.count ? method->arguments.items[0] : NULL;
+    if (!type || !strcmp(type->name, "System.Decimal")) return false;
+    return cil_method_attribute(method, DECIMALS_ONLY_ATTRIBUTE) ||
+           (type->kind != CIL_STRUCT && cil_method_attribute(method, STRUCTS_ONLY_ATTRIBUTE));
 }

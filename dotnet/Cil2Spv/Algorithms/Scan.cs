@@ -1,5 +1,6 @@
 using System.Numerics;
 using System.Runtime.CompilerServices;
+using Cil2Spv.Queries;
 
 namespace Cil2Spv.Algorithms;
 
@@ -17,6 +18,13 @@ internal static class Scan
         if (!values.Device.IsVulkan)
         {
             ScanRange(values, 0, values.Count, T.AdditiveIdentity, inclusive);
+        }
+        else if (typeof(T) == typeof(decimal) && !DecimalSums.AreExact(values.As<decimal>()))
+        {
+            using GpuBuffer<T> copy = Gpu.SingleCpu.Allocate<T>(values.Count);
+            values.CopyTo(copy);
+            ScanRange(copy, 0, copy.Count, T.AdditiveIdentity, inclusive);
+            copy.CopyTo(values);
         }
         else if (Primitive<T>.Kind == PrimitiveKind.None)
         {

@@ -1,3 +1,5 @@
+using System.Runtime.ExceptionServices;
+
 namespace Cil2Spv.Queries;
 
 /// <summary>
@@ -42,12 +44,50 @@ internal readonly struct Chain
             cut = FindCut(Last, hasModule) ?? cut;
         }
 
-        return OpenPass(cut, Last, StoreUpTo(cut, long.MaxValue));
+        Action<ExceptionDispatchInfo>? postpone = steps[Last].PostponeFailure;
+        bool mayStopEarly = postpone is not null || Array.Exists(steps, step => step.Second is not null);
+        Pass pass = OpenPass(cut, Last, StoreUpTo(cut, long.MaxValue, mayStopEarly));
+        if (pass.Failure is { } failure)
+        {
+            if (postpone is null)
+            {
+                pass.Dispose();
+                failure.Throw();
+            }
+
+            postpone(failure);
+        }
+
+        return pass;
     }
 
-    private Sequence StoreUpTo(int last, long mostPositions)
+    // System.Linq runs a step only for the elements that are asked for. So if one throws, the elements before it are
+    // stored, and the exception waits behind them. Bisection finds its position on any device.
+    private static Sequence StoreUntilFailure(Step end, Pass pass)
     {
+        ExceptionDispatchInfo? failure = null;
+        for (long good = 0, bad = pass.Count; ; pass.Count = good + (bad - good) / 2)
+        {
+            try
+            {
+                Sequence stored = end.Store(pass);
+                if (bad - pass.Count <= 1)
+                {
+                    return failure is null ? stored : stored with { Failure = failure };
+                }
 
+                stored.Dispose();
+                good = pass.Count;
+            }
+            catch (Exception error) when (error is not GpuException && pass.Count > good)
+            {
+                (bad, failure) = (pass.Count, ExceptionDispatchInfo.Capture(error));
+            }
+        }
+    }
+
+    private Sequence StoreUpTo(int last, long mostPositions, bool mayStopEarly)
+    {
         Stack<int> ends = [];
         for (int end = last; end > 0; end = CutBefore(end))
         {
@@ -59,7 +99,7 @@ internal readonly struct Chain
         for (int cut = 0; ends.TryPop(out int end); cut = end)
         {
             using Pass pass = OpenPass(cut, end, stored);
-            stored = steps[end].Store(pass);
+            stored = mayStopEarly ? StoreUntilFailure(steps[end], pass) : steps[end].Store(pass);
         }
 
         return stored;
@@ -93,7 +133,8 @@ internal readonly struct Chain
             FindStoredLengths();
         }
 
-        return StoreUpTo(Last, Array.Exists(steps, step => step.Role == FusionRole.Filters) ? long.MaxValue : count);
+        bool filters = Array.Exists(steps, step => step.Role == FusionRole.Filters);
+        return StoreUpTo(Last, filters ? long.MaxValue : count, mayStopEarly: true);
     }
 
     // Without a module, the launch of the longest pass says what is missing.

@@ -14,6 +14,8 @@ public sealed partial class GpuQuery<T>
 
     private GpuQuery(Step step) => this.step = step;
 
+    internal Step LastStep => step;
+
     /// <summary>Keeps the elements for which <paramref name="predicate"/> holds, in their order.</summary>
     public GpuQuery<T> Where([GpuKernel] Func<T, bool> predicate)
     {

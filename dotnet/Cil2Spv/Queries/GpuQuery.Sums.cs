@@ -11,7 +11,10 @@ public static partial class GpuQuery
     /// </summary>
     /// <exception cref="OverflowException">The sum of integers or decimals does not fit.</exception>
     public static T Sum<[DynamicallyAccessedMembers(Addition.Operators)] T>(this GpuQuery<T> source)
-        where T : unmanaged => Reduction<T, Total<T>>.Run(NotNull(source)).Value;
+        where T : unmanaged =>
+        Reduction<T, Total<T>>.Run(NotNull(source)) is { IsKnown: true } total
+            ? total.Value
+            : DecimalSums.SumInOrder(source);
 
     /// <summary>The sum of the elements that are not null.</summary>
     /// <inheritdoc cref="Sum{T}(GpuQuery{T})"/>
@@ -73,7 +76,9 @@ public static partial class GpuQuery
 
     [Fusion]
     private static decimal? Mean(GpuQuery<decimal> source) =>
-        CountAndSum(source) is { Count: > 0 } whole ? whole.Reducer.Value / whole.Count : null;
+        CountAndSum(source) is { Count: > 0 } whole
+            ? (whole.Reducer.IsKnown ? whole.Reducer.Value : DecimalSums.SumInOrder(source)) / whole.Count
+            : null;
 
     [Fusion]
     private static float? Mean(GpuQuery<float> source) =>

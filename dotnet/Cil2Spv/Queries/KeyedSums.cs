@@ -29,14 +29,17 @@ internal sealed class KeyedSums<T>(int keyCount)
 
     public static T[] Run(GpuQuery<Keyed<T>> query, int keyCount)
     {
-        var sums = new KeyedSums<T>(keyCount);
+        Total<T>[] totals = new KeyedSums<T>(keyCount).FindTotals(query);
+        return Array.TrueForAll(totals, total => total.IsKnown)
+            ? Array.ConvertAll(totals, total => total.Value)
+            : DecimalSums.SumInOrder(query, keyCount);
+    }
+
+    private Total<T>[] FindTotals(GpuQuery<Keyed<T>> query)
+    {
         bool areFew = keyCount <= FewKeys && Unsafe.SizeOf<T>() <= LargestSharedValue;
-        using Pass pass = areFew ? query.Open(sums.KernelForFew) : query.Open(sums.KernelForMany);
-        Total<T>[] totals =
-            !pass.Device.IsVulkan ? sums.RunOnCpu(pass)
-            : areFew ? sums.RunForFew(pass)
-            : sums.RunForMany(pass);
-        return Array.ConvertAll(totals, total => total.Value);
+        using Pass pass = areFew ? query.Open(KernelForFew) : query.Open(KernelForMany);
+        return !pass.Device.IsVulkan ? RunOnCpu(pass) : areFew ? RunForFew(pass) : RunForMany(pass);
     }
 
     private Total<T>[] RunOnCpu(Pass pass)

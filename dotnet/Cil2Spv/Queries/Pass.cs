@@ -1,3 +1,4 @@
+using System.Runtime.ExceptionServices;
 using Cil2Spv.Algorithms;
 using Cil2Spv.HostData;
 using Cil2Spv.Launching;
@@ -15,7 +16,10 @@ internal sealed class Pass(GpuDevice device, Sequence input, Delegate reader) : 
     public Sequence Input { get; } = input;
 
     /// <summary>The number of positions to read.</summary>
-    public long Count { get; private set; } = input.Count;
+    public long Count { get; set; } = input.Count;
+
+    /// <summary>What reading past the last position throws, or null.</summary>
+    public ExceptionDispatchInfo? Failure { get; private set; } = input.Failure;
 
     public Delegate Reader { get; private set; } = reader;
 
@@ -33,7 +37,10 @@ internal sealed class Pass(GpuDevice device, Sequence input, Delegate reader) : 
         {
             (seconds ??= []).Add(other);
             (other.Items as BufferView)?.CheckUsableOn(Device);
-            Count = Math.Min(Count, other.Count);
+            if (other.Count < Count)
+            {
+                (Count, Failure) = (other.Count, other.Failure);
+            }
         }
 
         Reader = step.Compose!(Reader, second?.Items);

@@ -1,3 +1,5 @@
+using System.Runtime.ExceptionServices;
+
 namespace Cil2Spv.Queries;
 
 /// <summary>
@@ -16,6 +18,8 @@ internal sealed class Search
         var search = new Search();
         GpuQuery<long> outcomes =
             query.Map<long>(read => (long position, out long outcome) => search.Try(read, position, out outcome));
+        ExceptionDispatchInfo? atEnd = null;
+        outcomes.LastStep.PostponeFailure = failure => atEnd = failure;
         while (Reduction<long, Extreme<long, Least>>.Run(outcomes) is { Exists: true } first)
         {
             if (first.Value % 2 == 0)
@@ -26,6 +30,7 @@ internal sealed class Search
             (search.mayThrowAt, search.settledAt) = (first.Value / 2, long.MaxValue);
         }
 
+        atEnd?.Throw();
         return false;
     }
 

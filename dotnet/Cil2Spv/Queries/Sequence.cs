@@ -1,4 +1,5 @@
 using System.Runtime.CompilerServices;
+using System.Runtime.ExceptionServices;
 using Cil2Spv.Memory;
 
 namespace Cil2Spv.Queries;
@@ -9,6 +10,9 @@ namespace Cil2Spv.Queries;
 /// <param name="IsTemporary">Whether disposal frees the buffer.</param>
 internal readonly record struct Sequence(object Items, long Count, bool IsTemporary = false) : IDisposable
 {
+    /// <summary>What asking for an element after the last throws; null if the sequence just ends.</summary>
+    public ExceptionDispatchInfo? Failure { get; init; }
+
     /// <summary>An element, without a bounds check. One module serves arrays and buffers alike.</summary>
     public static ref T At<T>(object items, long position) => ref Unsafe.Add(ref First<T>(items), (nint)position);
 

@@ -1,3 +1,5 @@
+using System.Runtime.ExceptionServices;
+
 namespace Cil2Spv.Queries;
 
 /// <summary>Gives the element that comes of a position in the source, or returns false if a filter drops it.</summary>
@@ -20,6 +22,9 @@ internal abstract class Step
 
     /// <summary>The other input of a Zip.</summary>
     public Step? Second { get; init; }
+
+    /// <summary>Set for an end that may stop early. It is given what it must throw if it does not.</summary>
+    public Action<ExceptionDispatchInfo>? PostponeFailure { get; set; }
 
     /// <summary>How many steps the module that stores this query has fused; 0 without one; null until known.</summary>
     public int? StoredLength { get; set; }
@@ -45,6 +50,13 @@ internal sealed class Step<T> : Step
         using var storing = new Storing<T>();
         pass.Kernel = storing.Kernel((Reader<T>)pass.Reader);
         storing.Pass = pass;
-        return storing.Run(toHost: false);
+        try
+        {
+            return storing.Run(toHost: false) with { Failure = pass.Failure };
+        }
+        finally
+        {
+            storing.Pass = null!; // it stays the caller's
+        }
     }
 }

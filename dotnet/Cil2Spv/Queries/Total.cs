@@ -11,10 +11,11 @@ internal struct Total<T> : IReducer<T, Total<T>>
     private T value;
 
     // For floats, their sum divided by Shrinkage. System.Linq adds them as doubles, which devices need not have.
+    // For decimals, a bound on the sum of their magnitudes.
     private float shrunk;
 
     // For integers of 64 bits or more, the 64 above them; for smaller ones, the whole sum. For floats, the bits of a
-    // double with what the CLR has added, since its runs are long.
+    // double with what the CLR has added, since its runs are long. For decimals, their greatest scale.
     private long high;
 
     /// <exception cref="OverflowException">The sum of integers does not fit.</exception>
@@ -33,6 +34,9 @@ internal struct Total<T> : IReducer<T, Total<T>>
         }
     }
 
+    /// <summary>False for decimals that must be added in their order.</summary>
+    public readonly bool IsKnown => !IsDecimal || DecimalSums.AreExact(shrunk, (int)high);
+
     /// <summary>The sum of integers that have fewer than 64 bits.</summary>
     public readonly long Widened => high;
 
@@ -42,6 +46,8 @@ internal struct Total<T> : IReducer<T, Total<T>>
         + BitConverter.Int64BitsToDouble(high);
 
     private static bool IsSingle => typeof(T) == typeof(float);
+
+    private static bool IsDecimal => typeof(T) == typeof(decimal);
 
     private static bool IsSigned =>
         typeof(T) == typeof(int) || typeof(T) == typeof(long) || typeof(T) == typeof(short)
@@ -56,6 +62,7 @@ internal struct Total<T> : IReducer<T, Total<T>>
 
     public static Total<T> Of(T element) =>
         IsSingle ? new() { value = element, shrunk = AsSingle(element) * (1 / Shrinkage) }
+        : IsDecimal ? OfDecimal(element, Unsafe.BitCast<T, decimal>(element))
         : !IsInteger ? new() { value = element }
         : IsWide ? new() { value = element, high = IsSigned ? HighestWord(element) >> 63 : 0 }
         : new() { high = HighestWord(element) };
@@ -67,6 +74,12 @@ internal struct Total<T> : IReducer<T, Total<T>>
         if (IsInteger)
         {
             high += other.high + (IsWide && AddCarries(ref value, other.value) ? 1 : 0);
+        }
+        else if (IsDecimal)
+        {
+            shrunk = DecimalSums.AddBounds(shrunk, other.shrunk);
+            high = Math.Max((int)high, (int)other.high);
+            value = IsKnown ? Addition.Add(value, other.value) : value;
         }
         else if (!IsSingle)
         {
@@ -82,6 +95,9 @@ internal struct Total<T> : IReducer<T, Total<T>>
             high = BitConverter.DoubleToInt64Bits(BitConverter.Int64BitsToDouble(high) + other.AsDouble);
         }
     }
+
+    private static Total<T> OfDecimal(T element, decimal number) =>
+        new() { value = element, shrunk = DecimalSums.BoundOf(number), high = number.Scale };
 
     private static float AsSingle(T element) => Unsafe.BitCast<T, float>(element);
 

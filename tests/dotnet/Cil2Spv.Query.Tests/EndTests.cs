@@ -155,4 +155,31 @@ public class EndTests
         public static Frame operator +(in Frame left, in Frame right) =>
             new(left.Pose + right.Pose, left.Time + right.Time);
     }
+
+    [Theory, OnDevices(Combined = true)]
+    public void DecimalsThatRoundAreAddedInTheirOrder(string name)
+    {
+        GpuDevice device = Named(name);
+        decimal[] shares = [.. Noise(3000).Select(v => v * 1000m / 7)];
+        Assert.Equal(shares.Sum(), shares.AsGpu(device).Sum());
+        Assert.Equal(shares.Where(v => v > 0).Average(), shares.AsGpu(device).Where(v => v > 0).Average());
+        Assert.Equal(
+            [shares.Where(v => v < 0).Sum(), shares.Where(v => v >= 0).Sum()],
+            shares.AsGpu(device).SumBy(2, v => v < 0 ? 0 : 1, v => v));
+
+        using GpuBuffer<decimal> buffer = device.Upload(shares);
+        buffer.InclusiveScan();
+        decimal running = 0;
+        Assert.Equal([.. shares.Select(v => running += v)], buffer.ToArray());
+
+        decimal[] swings = [.. Enumerable.Range(0, 600).Select(i => i % 2 == 0 ? decimal.MaxValue : decimal.MinValue)];
+        Assert.Equal(0, swings.AsGpu(device).Sum());
+    }
+
+    [Fact]
+    public void DecimalsThatCannotRoundTakeOnePass()
+    {
+        decimal[] prices = [.. Noise(3000).Select(v => v * 1234567.8901m)];
+        Assert.Equal(1, CountLaunches(() => Assert.Equal(prices.Sum(), prices.AsGpu(FirstGpu).Sum())));
+    }
 }

@@ -11,6 +11,32 @@ public class StepTests
     }
 
     [Theory, OnDevices(Combined = true)]
+    public void AFilterThrowsOnlyForAnElementThatIsAskedFor(string name)
+    {
+        GpuDevice device = Named(name);
+        int[] values = [.. Enumerable.Range(-70, 200)];
+        foreach (int[] other in ((int[])[0, 34, 35, 36, 99]).Select(size => Noise(size)))
+        {
+            IEnumerable<int> expected = values.Where(v => v / v == 1 && v % 2 == 0);
+            GpuQuery<int> actual = values.AsGpu(device).Where(v => v / v == 1 && v % 2 == 0);
+            Assert.Equal(Outcome(() => expected.Zip(other).Count()), Outcome(() => actual.Zip(other).Count()));
+            Assert.Equal(
+                Outcome(() => other.Zip(expected, (a, b) => a * b).Sum()),
+                Outcome(() => other.AsGpu(device).Zip(actual, (a, b) => a * b).Sum()));
+            int index = other.Length;
+            Assert.Equal(
+                Outcome(() => expected.Select((_, i) => i).Any(i => i == index)),
+                Outcome(() => actual.Select((_, i) => i).Any(i => i == index)));
+        }
+
+        static object Outcome(Func<object> end)
+        {
+            object result = 0;
+            return Record.Exception(() => result = end())?.GetType() ?? result;
+        }
+    }
+
+    [Theory, OnDevices(Combined = true)]
     public async Task WhereKeepsTheOrderOfAnyElementSize(string name)
     {
         foreach (int[] values in Sizes.Append(300_000).Select(size => Noise(size)))
