@@ -19,6 +19,7 @@ typedef struct Pipeline {
     Arena *arena;
     CilImporter *importer;
     CilModuleList modules;
+    Map vector_kernels; // the file names of those that depend on the size of Vector<T>
     Text printed;
 } Pipeline;
 
@@ -60,6 +61,8 @@ static void compile_kernel(Pipeline *pipeline, const CilKernel *source, Arena *a
     const CliOptions *options = pipeline->options;
     IrKernel *kernel = cil_import_kernel(pipeline->importer, source, arena);
     if (!kernel || !verify_after(pipeline, kernel, kernel->function, "importing")) return;
+    if (cil_uses_host_vectors(kernel))
+        map_add(pipeline->arena, &pipeline->vector_kernels, source->file_name, strlen(source->file_name));
     IrVariants variants = options->optimize ? ir_make_variants(kernel, options->merge_always) : ir_keep_general(kernel);
     VEC_EACH (variant, variants.list) {
         if (!verify_after(pipeline, kernel, variant->function, "optimising")) return;
@@ -113,6 +116,27 @@ static void compile_kernels(Pipeline *pipeline, CilProgram *program, CilKernelLi
     }
 }
 
+static CilProgram *open_program(Pipeline *pipeline) {
+    const CliOptions *options = pipeline->options;
+    return cil_open_program(pipeline->arena, pipeline->diagnostics, options->assembly, options->references.items,
+                            options->references.count);
+}
+
+static void compile_for_narrow_vectors(Pipeline *pipeline) {
+    CilProgram *program =
+        pipeline->vector_kernels.count && !pipeline->diagnostics->error_count ? open_program(pipeline) : NULL;
+    if (!program) return;
+    program->has_narrow_vectors = true;
+    CilKernelList kernels = cil_find_kernels(program, pipeline->diagnostics), selected = {0};
+    VEC_EACH (kernel, kernels) {
+        if (!map_find(&pipeline->vector_kernels, kernel->file_name, strlen(kernel->file_name))) continue;
+        kernel->file_name = arena_format(pipeline->arena, "%s" CIL_NARROW_VECTORS, kernel->file_name);
+        VEC_PUSH(pipeline->arena, selected, *kernel);
+    }
+    compile_kernels(pipeline, program, selected);
+    cil_close_program(program);
+}
+
 static void list_kernels(Pipeline *pipeline, CilKernelList kernels) {
     VEC_EACH (kernel, kernels) text_append(pipeline->arena, &pipeline->printed, "%s\n", kernel->file_name);
 }
@@ -137,14 +161,14 @@ static void print_interfaces(Pipeline *pipeline, FILE *output) {
 
 void cli_run_pipeline(const CliOptions *options, Diagnostics *diagnostics, FILE *output) {
     Pipeline pipeline = {.options = options, .diagnostics = diagnostics, .arena = diagnostics->arena};
-    CilProgram *program = cil_open_program(pipeline.arena, diagnostics, options->assembly, options->references.items,
-                                           options->references.count);
+    CilProgram *program = open_program(&pipeline);
     if (!program) return;
     CilKernelList kernels = select_kernels(&pipeline, cil_find_kernels(program, diagnostics));
     if (options->print == CLI_PRINT_LIST)
         list_kernels(&pipeline, kernels);
     else
         compile_kernels(&pipeline, program, kernels);
+    compile_for_narrow_vectors(&pipeline);
     if (!diagnostics->error_count) {
         if (pipeline.printed.count) (void)fputs(pipeline.printed.items, output);
         if (options->print == CLI_PRINT_INTERFACE) print_interfaces(&pipeline, output);

@@ -41,5 +41,9 @@ typedef struct CilImporter CilImporter;
 CilImporter *cil_create_importer(CilProgram *program, Diagnostics *diagnostics);
 // Keeps source file names and lines out of all modules. Errors still show them.
 void cil_hide_source(CilImporter *importer);
+// The CLR chooses the size of Vector<T> as it starts. A kernel for which that matters is imported again from a program
+// with `has_narrow_vectors`, and its key then ends in this.
+#define CIL_NARROW_VECTORS ".Vector16"
+bool cil_uses_host_vectors(const IrKernel *kernel);
 // Returns the kernel, in `arena`, with all calls inlined; or NULL after reporting each reason why it cannot run.
 IrKernel *cil_import_kernel(CilImporter *importer, const CilKernel *source, Arena *arena);

@@ -117,16 +117,18 @@ static bool is_cache(const CilField *field) {
     return strncmp(field->name, "<>9__", 5) == 0 || (field->is_static && strstr(field->owner->name, "+<>O"));
 }
 
-// Setting an element of a list counts as a change. Work items that share a list would race for that counter.
-static bool is_list_version(const CilField *field) {
-    return strcmp(field->name, "_version") == 0 && cil_is_named(field->owner, "System.Collections.Generic.List`1");
+static CilVersionUse find_version_use(const CilTranslator *translator, const CilField *field) {
+    if (!cil_is_list_version(field)) return VERSION_NONE;
+    const char *method = translator->method->name;
+    bool is_later =
+        translator->instruction.opcode == CIL_OP_STFLD || strstr(method, "MoveNext") || !strcmp(method, "set_Item");
+    return is_later ? VERSION_AGAIN : VERSION_FIRST;
 }
 
 // The value of a field that needs no memory, or NULL.
 static IrValue *find_constant(CilTranslator *translator, CilField *field) {
     CilImporter *importer = translator->importer;
     if (is_cache(field)) return cil_null(translator);
-    if (is_list_version(field)) return cil_int32(translator, 0);
     if (!field->is_static) return NULL;
     // The one instance of a class of lambdas without captures, in C# and in F#.
     if (strcmp(field->name, "<>9") == 0 || strcmp(field->name, "@_instance") == 0)
@@ -155,8 +157,8 @@ static IrValue *find_field(CilTranslator *translator, CilField *field, IrValue *
         return ir_emit_immediate(builder, IR_OFFSET, object, field->offset);
     }
     cil_check_reference(translator, object);
-    if (!cil_is_named(field->owner, "System.String"))
-        return cil_ask(importer, builder, (CilCallee){.kind = CALLEE_FIELD, .field = field}, object, NULL);
+    CilCallee question = {.kind = CALLEE_FIELD, .field = field, .number = find_version_use(translator, field)};
+    if (!cil_is_named(field->owner, "System.String")) return cil_ask(importer, builder, question, object, NULL);
     if (field->type->kind == CIL_CHAR) return cil_array_data(translator, object, field->type);
     return cil_spill(translator, field->type, (CilOperand){.value = cil_array_part(translator, object, ARRAY_LENGTH)});
 }
@@ -165,7 +167,6 @@ static void load_field(CilTranslator *translator, bool has_object, bool wants_ad
     CilField *field = field_operand(translator);
     CilOperand object = has_object ? cil_pop(translator) : (CilOperand){.value = cil_null(translator)};
     if (!field) return;
-    if (is_list_version(field)) cil_check_reference(translator, cil_coerce(translator, object.value, IR_PTR));
     IrValue *known = find_constant(translator, field);
     // The field of a primitive is the primitive.
     if (!field->is_static && field->owner->kind < CIL_STRUCT && object.value->type != IR_PTR && !wants_address)
@@ -182,7 +183,7 @@ static void store_field(CilTranslator *translator, bool has_object) {
     CilField *field = field_operand(translator);
     CilOperand operand = cil_pop(translator);
     IrValue *object = has_object ? cil_pop(translator).value : cil_null(translator);
-    if (field && !is_cache(field) && !is_list_version(field))
+    if (field && !is_cache(field))
         cil_store_to(translator, field->type, find_field(translator, field, object), operand);
 }
 

@@ -86,6 +86,8 @@ static IrValue *load_header(CilHost *host, IrBuilder *builder, const CilCallee *
 static IrValue *answer_for_host(CilHost *host, IrBuilder *builder, IrValue *call, CilOrigins origins) {
     const CilCallee *question = cil_callee_of(call);
     IrValue *object = ir_operand(call, 0), *answer = NULL;
+    if (question->kind == CALLEE_FIELD && question->number != VERSION_NONE)
+        return ir_emit_alloc(builder, ir_constant(builder->function, IR_I64, sizeof(int32_t)), 0);
     if (question->kind == CALLEE_FIELD) return cil_column_address(host, builder, question->field, object);
     VEC_EACH (path, origins.paths) {
         CilType *type = host->paths.items[*path].type;
@@ -101,6 +103,11 @@ static IrValue *answer_for_host(CilHost *host, IrBuilder *builder, IrValue *call
     return answer ? answer : ir_constant(builder->function, call->type, 0);
 }
 
+IrValue *cil_is_hosted(IrBuilder *builder, IrValue *object) {
+    IrValue *root = ir_emit_immediate(builder, IR_LSHR, ir_emit_convert(builder, IR_BITCAST, IR_I64, object), 48);
+    return ir_emit_immediate(builder, IR_EQ, root, IR_MARK >> 48);
+}
+
 // The two answers stand in branches, since neither may read memory for the other kind of object.
 static IrValue *answer_for_either(CilHost *host, IrValue *call, CilOrigins origins) {
     IrFunction *function = host->unit.function;
@@ -108,8 +115,7 @@ static IrValue *answer_for_either(CilHost *host, IrValue *call, CilOrigins origi
     IrBuilder builder = ir_build_at_end(call->block);
     builder.location = call->location;
     IrBlock *join = ir_split_block(call), *hosted = ir_add_block(function), *own = ir_add_block(function);
-    IrValue *root = ir_emit_immediate(&builder, IR_LSHR, ir_emit_convert(&builder, IR_BITCAST, IR_I64, object), 48);
-    ir_emit_branch(&builder, ir_emit_immediate(&builder, IR_EQ, root, IR_MARK >> 48), hosted, own);
+    ir_emit_branch(&builder, cil_is_hosted(&builder, object), hosted, own);
     IrValue *answer = ir_add_phi(join, call->type);
     builder.block = hosted;
     ir_add_phi_operand(answer, answer_for_host(host, &builder, call, origins));

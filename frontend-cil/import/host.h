@@ -97,13 +97,16 @@ bool cil_close_dispatches(CilHost *host);
 
 // ---- answers.c
 
+// Whether an object that is not null is the host's.
+IrValue *cil_is_hosted(IrBuilder *builder, IrValue *object);
 // Gives literals their objects, and exceptions whose message is not constant none.
 bool cil_settle_constants(CilHost *host);
 // Answers questions about objects of uncertain origin; with `locals_only`, just those that cannot be the host's.
 bool cil_answer_questions(CilHost *host, bool locals_only);
 
-// ---- randoms.c and text.c. Each returns whether it changed something.
+// ---- list_versions.c, randoms.c and text.c. Each returns whether it changed something.
 
+bool cil_link_list_versions(CilHost *host);
 bool cil_link_randoms(CilHost *host);
 bool cil_link_text(CilHost *host);
 

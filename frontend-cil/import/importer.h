@@ -27,16 +27,16 @@ typedef struct CilTag {
 } CilTag;
 
 typedef enum CilCalleeKind {
-    CALLEE_METHOD,          // `method`
-    CALLEE_REFUSAL,         // stands for what cannot run, for the reason in `problem`
-    CALLEE_VIRTUAL,         // the override of `method` for its first argument, or that delegate's target
-    CALLEE_FIELD,           // the address of `field` in an object, or of the value in a box
-    CALLEE_STATIC,          // the address of the static `field`
-    CALLEE_ARRAY_PART,      // `number` is a CilArrayPart; `type` is the element type of ARRAY_DATA
-    CALLEE_BUFFER_DATA,     // the address of the `type` elements of a GpuBuffer
-    CALLEE_IS_INSTANCE,     // whether an object passes the CilTypeTest in `number` for `type`
-    CALLEE_ACCEPTS,         // whether an array of references may hold an object
-    CALLEE_TYPE_OF,         // an object's System.Type
+    CALLEE_METHOD,      // `method`
+    CALLEE_REFUSAL,     // stands for what cannot run, for the reason in `problem`
+    CALLEE_VIRTUAL,     // the override of `method` for its first argument, or that delegate's target
+    CALLEE_FIELD,       // the address of `field` in an object, or of the value in a box; `number` is a CilVersionUse
+    CALLEE_STATIC,      // the address of the static `field`
+    CALLEE_ARRAY_PART,  // `number` is a CilArrayPart; `type` is the element type of ARRAY_DATA
+    CALLEE_BUFFER_DATA, // the address of the `type` elements of a GpuBuffer
+    CALLEE_IS_INSTANCE, // whether an object passes the CilTypeTest in `number` for `type`
+    CALLEE_ACCEPTS,     // whether an array of references may hold an object
+    CALLEE_TYPE_OF,     // an object's System.Type
     CALLEE_DELEGATE_TARGET, // the object that a delegate calls its method on
     CALLEE_LITERAL,         // the string with `number` characters at `text`; it may name `type`, for printing
     CALLEE_EXCEPTION,       // a new exception of `type`, with its argument as the message if that is a literal
@@ -51,6 +51,15 @@ typedef enum CilArrayPart { ARRAY_DATA, ARRAY_LENGTH, ARRAY_LONG_LENGTH, ARRAY_R
 // The members of the library's classes WorkItem, whose first three are the axes, and Text.
 typedef enum CilWorkItemPart { ITEM_X, ITEM_Y, ITEM_Z, ITEM_OUTPUT, ITEM_DISPATCH } CilWorkItemPart;
 typedef enum CilTextMarker { TEXT_NODE, TEXT_OF, TEXT_STORE, TEXT_STORE_PLACE } CilTextMarker;
+
+// How a List's count of its changes is accessed, which list_versions.c settles. Other fields have the first.
+typedef enum CilVersionUse {
+    VERSION_NONE,
+    VERSION_FIRST, // where an enumeration may start
+    VERSION_AGAIN,
+    VERSION_OWN_LOAD, // once settled: only a list that the kernel made has the field
+    VERSION_OWN_STORE,
+} CilVersionUse;
 
 // Unboxing also takes an enum for its underlying type, and the reverse.
 typedef enum CilTypeTest { TEST_INSTANCE, TEST_UNBOXES, TEST_EXACT } CilTypeTest;
@@ -209,6 +218,11 @@ CilType *cil_handle_type(CilImporter *importer, const IrValue *value);
 IrValue *cil_ask_bytes(CilImporter *importer, IrBuilder *builder, const char *bytes);
 // Whether a virtual call to this method stands for Text.Describe.
 bool cil_is_description(const CilMethod *method);
+
+// ---- list_versions.c
+
+#define CIL_LIST "System.Collections.Generic.List`1"
+bool cil_is_list_version(const CilField *field);
 
 // ---- filters.c
 

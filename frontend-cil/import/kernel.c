@@ -64,8 +64,8 @@ static void build_entry(CilHost *host) {
 // Each step is tried only when those before it, which give better code, have nothing left to do.
 static bool resolve_further(CilHost *host) {
     return cil_link_group(host) || cil_link_paths(host) || cil_link_randoms(host) || cil_settle_constants(host) ||
-           cil_dispatch_calls(host) || cil_close_dispatches(host) || cil_answer_questions(host, true) ||
-           cil_answer_questions(host, false) || cil_link_text(host);
+           cil_dispatch_calls(host) || cil_close_dispatches(host) || cil_link_list_versions(host) ||
+           cil_answer_questions(host, true) || cil_answer_questions(host, false) || cil_link_text(host);
 }
 
 static bool tests_arguments(const IrFault *fault) {
@@ -103,7 +103,8 @@ static IrKernel *create_kernel(CilImporter *importer, const CilKernel *source, A
     kernel->function = ir_create_function(&importer->module, arena, "kernel", IR_VOID, NULL, 0);
     kernel->location = ir_create_location(arena, source->method, 0);
     kernel->name = source->name;
-    kernel->key = cil_method_key(source->method);
+    kernel->key = arena_format(arena, "%s%s", cil_method_key(source->method),
+                               importer->program->has_narrow_vectors ? CIL_NARROW_VECTORS : "");
     kernel->flags = (source->fast_math ? C2S_KERNEL_FAST_MATH : 0U) | (source->unchecked ? C2S_KERNEL_UNCHECKED : 0U);
     kernel->rank = source->rank;
     memcpy(kernel->group_size, source->group_size, sizeof kernel->group_size);
@@ -140,6 +141,13 @@ static bool refuse_excess(CilHost *host, CilReport *report) {
     }
     importer->work = 0;
     return excess.text;
+}
+
+bool cil_uses_host_vectors(const IrKernel *kernel) {
+    VEC_EACH (path, kernel->paths)
+        if (strstr(path->owner, "Cil2Spv.Device.HostVectors") || strstr(path->type, "System.Numerics.Vector`1"))
+            return true;
+    return false;
 }
 
 IrKernel *cil_import_kernel(CilImporter *importer, const CilKernel *source, Arena *arena) {

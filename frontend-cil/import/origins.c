@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#define LIST "System.Collections.Generic.List`1"
-
 static void add_tag(CilHost *host, CilTagSet *tags, uint32_t tag) {
     VEC_EACH (member, *tags)
         if (*member == tag) return;
@@ -51,7 +49,7 @@ static void add_classes(CilImporter *importer, CilTypeList types) {
         CilType *type = types.items[i];
         bool is_concrete = !type->is_abstract && !type->is_interface && !strstr(type->name, ">d__");
         // A list that the program names may stand behind a covariant interface.
-        bool is_list = cil_is_named(type, LIST);
+        bool is_list = cil_is_named(type, CIL_LIST);
         if (is_concrete && type->assembly && (!type->assembly->is_framework || is_list))
             VEC_PUSH(importer->arena, importer->classes, type);
     }
@@ -74,7 +72,7 @@ static void list_classes(CilImporter *importer) {
     // A wrapper doubles the targets of each call, so only a program that uses them pays for that.
     if (has_wrappers)
         VEC_PUSH(importer->arena, importer->classes, cil_core_type(importer->program, CIL_READ_ONLY_COLLECTION));
-    static const char *const collections[] = {LIST, "System.Collections.Generic.Dictionary`2"};
+    static const char *const collections[] = {CIL_LIST, "System.Collections.Generic.Dictionary`2"};
     for (size_t i = 0; i < COUNT_OF(collections); i++)
         VEC_PUSH(importer->arena, importer->classes, cil_core_type(importer->program, collections[i]));
 }
@@ -120,7 +118,7 @@ void cil_add_host_tags(CilHost *host, CilTagSet *tags, CilType *bound) {
         if (type->is_open || type->problem.text) continue;
         if (cil_is_instance(type, bound)) add_tag(host, tags, add_type(host, type, false));
         // Arrays are covariant. A list's own array counts, as the host refuses any unknown object of the bound's type.
-        CilType *element = cil_is_named(type, LIST) ? type->arguments.items[0] : type;
+        CilType *element = cil_is_named(type, CIL_LIST) ? type->arguments.items[0] : type;
         if (has_elements && cil_is_reference(element) && cil_is_instance(element, bound->arguments.items[0]) &&
             cil_is_instance(cil_array_type(element, 0), bound))
             add_tag(host, tags, add_type(host, cil_array_type(element, 0), false));

@@ -143,7 +143,9 @@ static IrValue *answer_about_path(CilHost *host, IrValue *call, uint32_t path) {
     IrBuilder builder = ir_build_before(call);
     if (cil_is_named(known.type, "System.Random")) return NULL; // left to randoms.c
     switch (question->kind) {
-    case CALLEE_FIELD: return cil_is_reference(question->field->owner) ? place_of(host, path, question->field) : NULL;
+    case CALLEE_FIELD:
+        if (!cil_is_reference(question->field->owner) || question->number != VERSION_NONE) return NULL;
+        return place_of(host, path, question->field);
     case CALLEE_BUFFER_DATA:
         if (!cil_element_of(known.type) && !cil_is_named(known.type, "System.Object")) return NULL;
         return cil_buffer_address(host, C2S_BUFFER_ELEMENTS, path, NULL, question->type);

@@ -107,9 +107,25 @@ static CilKernel describe_kernel(const Delegate *code) {
     return (CilKernel){.method = code->target, .bindings = code->bindings, .binding_count = code->binding_count};
 }
 
+// The host finds a module by the keys of its methods, which spell all calling conventions of function pointers alike.
+static void check_keys(Search *search, const CilBinding *code) {
+    const char *key = cil_method_key(code->target);
+    void **slot = map_insert(search->arena, &search->keyed_methods, key, strlen(key));
+    const CilMethod *other = *slot;
+    if (other && other->owner == code->target->owner && other->definition != code->target->definition)
+        (void)refuse(
+            search, DIAGNOSTIC_KERNEL_SIGNATURE, code->target,
+            "has an overload whose parameters reflection spells alike, so a launch cannot tell them apart; rename one");
+    *slot = code->target;
+    for (uint32_t i = 0; i < code->binding_count; i++) check_keys(search, &code->bindings[i]);
+}
+
 static void add_kernel(Search *search, CilKernel kernel, const char *identity) {
     if (!map_add(search->arena, &search->kernel_identities, identity, strlen(identity))) return;
     if (kernel_is_held(search, &kernel)) return;
+    check_keys(
+        search,
+        &(CilBinding){.target = kernel.method, .bindings = kernel.bindings, .binding_count = kernel.binding_count});
     const Site *entry = search->frame && kernel_is_in_library(kernel.method) ? search->frame->entry : NULL;
     if (entry) {
         kernel.caller = entry->caller;

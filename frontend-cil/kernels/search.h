@@ -73,7 +73,8 @@ typedef struct Search {
     bool exhausted; // a limit was passed, and the search is over
     CilKernelList kernels;
     Map kernel_identities, file_names;
-    Map library_keys; // filled by held.c
+    Map keyed_methods; // by key
+    Map library_keys;  // filled by held.c
 } Search;
 
 // ---- family.c

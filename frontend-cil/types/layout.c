@@ -192,14 +192,6 @@ static bool read_class_layout(Builder *builder) {
     return false;
 }
 
-// The runtime chooses the size of Vector<T> when it starts. This is its usual choice, which kernels check at each
-// launch. The core library is precompiled, so its header names the processor, mixed with a code for the system.
-static uint32_t find_host_vector_size(const CilAssembly *core) {
-    enum { X64 = 0x8664, ON_LINUX = 0x7B79 };
-    uint32_t machine = cil_assembly_image(core)->machine;
-    return machine == X64 || machine == (X64 ^ ON_LINUX) ? 32 : 16;
-}
-
 // The runtime aligns these as the processor's registers, whatever their fields. 0 for any other type.
 static uint32_t find_special_alignment(const CilType *type) {
     static const struct {
@@ -259,7 +251,7 @@ static void build_layout(CilType *type, uint32_t depth) {
         repeat_inline_array(&builder, is_automatic);
     }
     if (builder.end > SIZE_LIMIT) cil_fail_type(type, DIAGNOSTIC_TOO_LARGE, "is larger than 2 GiB");
-    if (cil_is_core_type(type, "System.Numerics.Vector`1")) builder.end = find_host_vector_size(type->assembly);
+    if (cil_is_core_type(type, "System.Numerics.Vector`1")) builder.end = type->program->has_narrow_vectors ? 16 : 32;
     layout->size = (uint32_t)builder.end;
 }
 

@@ -157,6 +157,7 @@ struct CilProgram {
     Arena *arena;
     CilAssembly *main;
     CilProblem problem;
+    bool has_narrow_vectors; // Vector<T> has 16 bytes rather than 32; set it before any type is laid out
     struct CilProgramState *state;
 };
 

@@ -55,7 +55,7 @@ internal sealed class ModuleSearch(KernelMethod method)
             return false;
         }
 
-        List<KernelModule> modules = ModuleCatalog.Of(assembly).Find(method.Key);
+        List<KernelModule> modules = FindModules(ModuleCatalog.Of(assembly));
         if (modules.Count == 0)
         {
             return false;
@@ -79,6 +79,12 @@ internal sealed class ModuleSearch(KernelMethod method)
         Volatile.Write(ref plans, found.ToArray());
         return grew;
     }
+
+    // A kernel that uses Vector<T> has a second module, for processes in which that has 16 bytes. The first fit wins.
+    private List<KernelModule> FindModules(ModuleCatalog catalog) =>
+        System.Numerics.Vector<byte>.Count == 16
+            ? [.. catalog.Find(method.Key + ".Vector16"), .. catalog.Find(method.Key)]
+            : catalog.Find(method.Key);
 
     private GpuException Missing(Delegate? unmatched)
     {

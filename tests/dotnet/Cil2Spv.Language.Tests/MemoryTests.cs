@@ -50,6 +50,24 @@ public unsafe class MemoryTests
     static long Twice(Func<long, long> step, long start) => step(step(start));
 
     [Fact]
+    public unsafe void FollowingANullPointerFromAnArrayThrows() => AgreeOn<NullReferenceException>(i =>
+    {
+        int value = i;
+        int** pointers = stackalloc int*[4];
+        pointers[i % 4] = null;
+        pointers[i / 4 % 4] = &value;
+        return *pointers[i % 4];
+    });
+
+    [Fact]
+    public void ALibraryThatFollowsANullReferenceThrows() => AgreeOn<NullReferenceException>(i =>
+    {
+        long value = i;
+        ref long chosen = ref i % 5 == 2 ? ref Unsafe.NullRef<long>() : ref value;
+        return chosen.CompareTo(70) + Volatile.Read(ref chosen);
+    });
+
+    [Fact]
     public void FollowingANullReferenceThrows() => AgreeOn<NullReferenceException>(i =>
     {
         Span<int> items = [1, 2, 3];
