@@ -61,7 +61,7 @@ static c2s_status summarize_buffers(c2s_module *module, c2s_error *error) {
 
 static c2s_status summarize_variants(c2s_module *module, c2s_error *error) {
     const c2s_interface *interface = module->interface;
-    module->guard_kinds = calloc(interface->variant_count, sizeof *module->guard_kinds);
+    module->guard_kinds = calloc((size_t)interface->variant_count + 1, sizeof *module->guard_kinds);
     if (!module->guard_kinds) return FAIL_NO_HOST_MEMORY(error);
     for (uint32_t i = 0; i < interface->variant_count; i++) {
         const c2s_variant *variant = &interface->variants[i];
