@@ -18,7 +18,7 @@ internal sealed unsafe class ArgumentBlock
             Bytes = new byte[2 * description->BlockSize];
         }
 
-        Array.Clear(Bytes, 0, description->BlockSize);
+        Bytes.AsSpan(0, description->BlockSize).Clear();
         for (int index = 0; index < description->ArgumentCount; index++)
         {
             NativeArgument* argument = description->Arguments + index;

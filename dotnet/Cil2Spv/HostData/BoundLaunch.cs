@@ -110,16 +110,20 @@ internal sealed unsafe class BoundLaunch : IDisposable
         target = receiver;
 
         // Not a part of binding, since a launch may be bound only to look at it.
-        Arguments.DrawSeeds(choice);
+        if (Plan.HasSeeds)
+        {
+            Arguments.DrawSeeds(choice);
+        }
+
         spanCount = Plan.Interface->BufferCount;
         if (spans.Length < spanCount)
         {
             spans = new NativeSpan[2 * spanCount];
         }
 
-        for (int index = 0; index < spanCount; index++)
+        NativeBuffer* buffer = Plan.Interface->Buffers;
+        for (int index = 0; index < spanCount; index++, buffer++)
         {
-            NativeBuffer* buffer = Plan.Interface->Buffers + index;
             spans[index] =
                 buffer->Kind == NativeBufferKind.Elements && choice[buffer->Path].Buffer is { } onDevice
                     ? Hold(onDevice, Plan.ElementsOf(index, choice[buffer->Path]).Size)
@@ -164,34 +168,12 @@ internal sealed unsafe class BoundLaunch : IDisposable
 
     private void NoteMemory()
     {
-        NativeInterface* description = Plan.Interface;
-        for (int index = 0; index < description->ArgumentCount; index++)
+        foreach (int path in Plan.SequencePaths)
         {
-            NativeArgument* argument = description->Arguments + index;
-            if (argument->Kind == ArgumentKind.Length)
-            {
-                NoteMemory(in choice[argument->Source]);
-            }
-            else if (argument->Kind == ArgumentKind.Dimension)
-            {
-                usesHostMemory |= choice[argument->Source].Reference is Array;
-            }
+            BufferView? buffer = choice[path].Buffer;
+            FirstBuffer ??= buffer;
+            usesHostMemory |= buffer is null;
         }
-
-        for (int index = 0; index < description->BufferCount; index++)
-        {
-            if (description->Buffers[index].Kind == NativeBufferKind.Elements)
-            {
-                NoteMemory(in choice[description->Buffers[index].Path]);
-            }
-        }
-    }
-
-    private void NoteMemory(in PathValue value)
-    {
-        BufferView? buffer = value.Buffer;
-        FirstBuffer ??= buffer;
-        usesHostMemory |= buffer is null;
     }
 
     // A span can be pinned only for the length of a block, so each pinned buffer takes one level of recursion.

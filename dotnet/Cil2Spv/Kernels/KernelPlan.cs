@@ -30,21 +30,35 @@ internal sealed unsafe class KernelPlan
             Paths[Interface->Bindings[index].Path].BindingKey = Runtime.Text(Interface->Bindings[index].Key);
         }
 
-        elementTypes = new ElementType[Interface->BufferCount];
-        for (int index = 0; index < Interface->BufferCount; index++)
-        {
-            NeedsGraph |= Interface->Buffers[index].Kind != NativeBufferKind.Elements;
-            HasDevicePool |= Interface->Buffers[index].Kind == NativeBufferKind.DevicePool;
-        }
-
+        List<int> sequences = [];
         for (int index = 0; index < Interface->ArgumentCount; index++)
         {
             NativeArgument* argument = Interface->Arguments + index;
             NeedsGraph |= argument->Kind == ArgumentKind.Reference;
             Prints |= argument->Kind == ArgumentKind.Output;
+            HasSeeds |= argument->Kind == ArgumentKind.Seed;
             UsesRandom |=
                 argument->Kind == ArgumentKind.Seed && !HostRandoms.IsShared(Interface->Paths[argument->Source]);
+            if (argument->Kind is ArgumentKind.Length or ArgumentKind.Dimension
+                && !sequences.Contains(argument->Source))
+            {
+                sequences.Add(argument->Source);
+            }
         }
+
+        elementTypes = new ElementType[Interface->BufferCount];
+        for (int index = 0; index < Interface->BufferCount; index++)
+        {
+            NativeBuffer* buffer = Interface->Buffers + index;
+            NeedsGraph |= buffer->Kind != NativeBufferKind.Elements;
+            HasDevicePool |= buffer->Kind == NativeBufferKind.DevicePool;
+            if (buffer->Kind == NativeBufferKind.Elements && !sequences.Contains(buffer->Path))
+            {
+                sequences.Add(buffer->Path);
+            }
+        }
+
+        SequencePaths = sequences.ToArray();
     }
 
     public KernelModule Module { get; }
@@ -52,6 +66,9 @@ internal sealed unsafe class KernelPlan
     public NativeInterface* Interface { get; }
 
     public PathStep[] Paths { get; }
+
+    /// <summary>The paths of the arrays, spans and buffers whose elements or lengths the kernel uses.</summary>
+    public int[] SequencePaths { get; }
 
     /// <summary>Whether the module takes anything but elements and values that fixed paths reach.</summary>
     public bool NeedsGraph { get; }
@@ -62,6 +79,8 @@ internal sealed unsafe class KernelPlan
     public bool MayHoldBuffers { get; }
 
     public bool Prints { get; }
+
+    public bool HasSeeds { get; }
 
     /// <summary>Whether it uses a <see cref="Random"/> that threads must not share.</summary>
     public bool UsesRandom { get; }
