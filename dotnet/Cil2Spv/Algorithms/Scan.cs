@@ -1,6 +1,5 @@
 using System.Numerics;
 using System.Runtime.CompilerServices;
-using Cil2Spv.Queries;
 
 namespace Cil2Spv.Algorithms;
 
@@ -19,7 +18,7 @@ internal static class Scan
         {
             ScanRange(values, 0, values.Count, T.AdditiveIdentity, inclusive);
         }
-        else if (typeof(T) == typeof(decimal) && !DecimalSums.AreExact(values.As<decimal>()))
+        else if (typeof(T) == typeof(decimal) && !DecimalBounds.AreExact(values.As<decimal>()))
         {
             using GpuBuffer<T> copy = Gpu.SingleCpu.Allocate<T>(values.Count);
             values.CopyTo(copy);

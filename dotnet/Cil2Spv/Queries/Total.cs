@@ -1,4 +1,5 @@
 using System.Runtime.CompilerServices;
+using Cil2Spv.Algorithms;
 
 namespace Cil2Spv.Queries;
 
@@ -35,7 +36,7 @@ internal struct Total<T> : IReducer<T, Total<T>>
     }
 
     /// <summary>False for decimals that must be added in their order.</summary>
-    public readonly bool IsKnown => !IsDecimal || DecimalSums.AreExact(shrunk, (int)high);
+    public readonly bool IsKnown => !IsDecimal || DecimalBounds.AreExact(shrunk, (int)high);
 
     /// <summary>The sum of integers that have fewer than 64 bits.</summary>
     public readonly long Widened => high;
@@ -77,7 +78,7 @@ internal struct Total<T> : IReducer<T, Total<T>>
         }
         else if (IsDecimal)
         {
-            shrunk = DecimalSums.AddBounds(shrunk, other.shrunk);
+            shrunk = DecimalBounds.AddBounds(shrunk, other.shrunk);
             high = Math.Max((int)high, (int)other.high);
             value = IsKnown ? Addition.Add(value, other.value) : value;
         }
@@ -97,7 +98,7 @@ internal struct Total<T> : IReducer<T, Total<T>>
     }
 
     private static Total<T> OfDecimal(T element, decimal number) =>
-        new() { value = element, shrunk = DecimalSums.BoundOf(number), high = number.Scale };
+        new() { value = element, shrunk = DecimalBounds.BoundOf(number), high = number.Scale };
 
     private static float AsSingle(T element) => Unsafe.BitCast<T, float>(element);
 

@@ -40,7 +40,7 @@ public class LayerTests
                 CSharpSyntaxTree.ParseText(File.ReadAllText(path), path: Path.GetRelativePath(root, path))),
         ];
         Assert.Equal(Layers.SelectMany(layer => layer).Order(), files.Select(FolderOf).Distinct().Order());
-        Assert.Empty(FindUpwardUses(files));
+        Assert.All(FindUpwardUses(files), use => Assert.Fail(use));
     }
 
     [Fact]

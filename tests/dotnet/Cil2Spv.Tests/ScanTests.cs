@@ -28,6 +28,13 @@ public class ScanTests
     }
 
     [Fact]
+    public void RoundsDecimalsAsALoopDoes()
+    {
+        AssertScans<decimal>(FirstGpu, []);
+        AssertScans(FirstGpu, [.. Count(5003).Select(i => i switch { 1500 => 1e27m, 4000 => -1e27m, _ => 0.004m })]);
+    }
+
+    [Fact]
     public void KeepsAnInfinityOutOfEarlierSums() =>
         AssertScans(FirstGpu, [.. Count(5003).Select(i => i == 3000 ? float.PositiveInfinity : 1)]);
 
