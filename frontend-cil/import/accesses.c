@@ -129,12 +129,16 @@ static CilVersionUse find_version_use(const CilTranslator *translator, const Cil
 static IrValue *find_constant(CilTranslator *translator, CilField *field) {
     CilImporter *importer = translator->importer;
     if (is_cache(field)) return cil_null(translator);
+    // An iterator then never serves as its own enumerator, so that each has one shape.
+    if (strcmp(field->name, "<>l__initialThreadId") == 0) return cil_int32(translator, 0);
     if (!field->is_static) return NULL;
     // The one instance of a class of lambdas without captures, in C# and in F#.
     if (strcmp(field->name, "<>9") == 0 || strcmp(field->name, "@_instance") == 0)
         return ir_constant(translator->builder.function, IR_PTR, IR_HANDLE(cil_type_tag(importer, field->owner), 0));
     if (cil_is_named(field->owner, "System.String"))
         return cil_ask_literal(importer, &translator->builder, (const uint8_t *)"", 0);
+    if (cil_is_named(field->owner, CIL_LIST) && field->type->kind == CIL_ARRAY) // so that its capacity is a constant
+        return cil_make_empty_array(translator, field->type);
     if (cil_is_named(field->owner, "System.BitConverter")) return cil_int32(translator, 1);
     if (field->owner->kind == CIL_NINT || field->owner->kind == CIL_NUINT) return cil_int64(translator, 0);
     return NULL;

@@ -2,50 +2,6 @@
 #include "frontend-cil/import/host.h"
 #include "frontend-cil/import/translator.h"
 
-#include <stddef.h>
-
-// One object for each literal, made where the kernel starts.
-static IrValue *literal_object(CilHost *host, const CilCallee *literal) {
-    IrFunction *function = host->unit.function;
-    void **slot = map_insert(host->arena, &host->literals, (const void *)&literal, sizeof(CilCallee *));
-    IrValue *header = *slot;
-    if (header && header->block) return header;
-    IrBuilder builder = ir_build_before(function->entry->first);
-    uint32_t tag = cil_type_tag(host->importer, cil_core_type(host->importer->program, "System.String"));
-    *slot = header = ir_emit_alloc(&builder, ir_constant(function, IR_I64, sizeof(c2s_array_header)), tag);
-    ir_emit_store(&builder, header, cil_constant_data(host->importer, function, literal->text, 2 * literal->number + 2),
-                  8);
-    ir_emit_store(&builder, ir_emit_immediate(&builder, IR_OFFSET, header, offsetof(c2s_array_header, length)),
-                  ir_constant(function, IR_I32, literal->number), 4);
-    return header;
-}
-
-// The host finds a printed type by its name, so the interface tells trimmers of it.
-static void list_printed_type(CilHost *host, CilType *type) {
-    const char *name = cil_qualified_type_name(type);
-    VEC_EACH (known, host->kernel->types)
-        if (known->name == name) return;
-    VEC_PUSH(host->arena, host->kernel->types, (c2s_type){.name = name});
-}
-
-bool cil_settle_constants(CilHost *host) {
-    bool changed = false;
-    IR_EACH_BLOCK (block, host->unit.function) {
-        IR_EACH_VALUE (call, block) {
-            const CilCallee *callee = cil_callee_of(call);
-            if (!callee || (callee->kind != CALLEE_LITERAL && callee->kind != CALLEE_EXCEPTION)) continue;
-            if (callee->kind == CALLEE_LITERAL && callee->type) list_printed_type(host, callee->type);
-            IrBuilder builder = ir_build_before(call);
-            ir_replace_value(
-                call, callee->kind == CALLEE_LITERAL
-                          ? literal_object(host, callee)
-                          : ir_emit_exception(&builder, cil_intern_fault(host->importer, callee->type, "", false)));
-            changed = true;
-        }
-    }
-    return changed;
-}
-
 // Selects among the answers for each tag that the object may have.
 static IrValue *answer_by_tags(CilHost *host, IrBuilder *builder, IrValue *call, CilTagSet tags) {
     IrValue *actual = ir_emit_unary(builder, IR_TAG, ir_operand(call, 0));
@@ -126,6 +82,30 @@ static IrValue *answer_for_either(CilHost *host, IrValue *call, CilOrigins origi
     return answer;
 }
 
+// The host works out the hash code of each type that the kernel names.
+static IrValue *hash_type(CilHost *host, const IrPointsTo *points_to, IrValue *call) {
+    CilImporter *importer = host->importer;
+    IrBuilder builder = ir_build_before(call);
+    CilType *hashes = importer->library ? cil_find_type(importer->library, "Cil2Spv.Device.TypeHashes`1") : NULL;
+    IrValue *handle = ir_operand(call, 0), *hash = ir_constant(builder.function, IR_I32, 0);
+    IrRootSet roots = ir_roots_of(points_to, handle);
+    VEC_EACH (index, roots) {
+        IrValue *root = points_to->roots.items[*index].value;
+        CilType *type = root && hashes ? cil_handle_type(importer, root) : NULL;
+        if (!type || type->is_open || type->kind == CIL_VOID || type->kind > CIL_ARRAY) {
+            CilProblem problem =
+                cil_problem(importer, DIAGNOSTIC_NEEDS_RUNTIME,
+                            "the hash code of a Type that the kernel does not name needs the .NET runtime");
+            return ir_emit_call(&builder, cil_declare_refusal(importer, problem, IR_I32, true)->function, NULL);
+        }
+        CilField *field = cil_list_fields(cil_instantiate_type(hashes, (CilTypeList){&type, 1})).items[0];
+        IrValue *address = cil_ask(importer, &builder, (CilCallee){.kind = CALLEE_STATIC, .field = field}, NULL, NULL);
+        IrValue *own = ir_emit_load(&builder, IR_I32, address, sizeof(int32_t));
+        hash = ir_emit_ternary(&builder, IR_SELECT, ir_emit_binary(&builder, IR_EQ, handle, root), own, hash);
+    }
+    return hash;
+}
+
 static IrValue *answer(CilHost *host, IrValue *call, CilOrigins origins) {
     const CilCallee *question = cil_callee_of(call);
     IrBuilder builder = ir_build_before(call);
@@ -166,7 +146,8 @@ bool cil_answer_questions(CilHost *host, bool locals_only) {
         IrValue *call = calls.items[i];
         if (cil_callee_of(call)->kind == CALLEE_TEXT) continue;
         if (call->operand_count == 0 || (locals_only && (origins[i].is_numbered || origins[i].paths.count))) continue;
-        ir_replace_value(call, answer(host, call, origins[i]));
+        bool is_hash = cil_callee_of(call)->kind == CALLEE_TYPE_HASH;
+        ir_replace_value(call, is_hash ? hash_type(host, points_to, call) : answer(host, call, origins[i]));
         changed = true;
     }
     arena_free(&scratch);

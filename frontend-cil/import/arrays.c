@@ -33,6 +33,11 @@ static IrValue *emit_array(CilImporter *importer, IrBuilder *builder, CilType *t
     return header;
 }
 
+IrValue *cil_make_empty_array(CilTranslator *translator, CilType *type) {
+    IrValue *length = cil_int32(translator, 0);
+    return emit_array(translator->importer, &translator->builder, type, &length);
+}
+
 IrValue *cil_array_part(CilTranslator *translator, IrValue *array, uint32_t part) {
     CilCallee question = {.kind = CALLEE_ARRAY_PART, .number = part};
     return cil_ask(translator->importer, &translator->builder, question, array, NULL);

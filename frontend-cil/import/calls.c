@@ -15,6 +15,7 @@ static void push_result(CilTranslator *translator, CilType *type, IrValue *value
     CilOperand result = {.value = value};
     if (type->kind == CIL_STRUCT) result.structure = type;
     if (type->kind == CIL_ARRAY) result.array = type;
+    if (type->kind == CIL_CLASS) result.declared = type;
     if (type->kind != CIL_VOID) cil_push_operand(translator, result);
 }
 
@@ -86,6 +87,9 @@ void cil_call_method(CilTranslator *translator, CilMethod *method) {
     check_vector_size(translator, method);
     CilMethod *replacement = cil_find_replacement(importer, method);
     CilProblem problem = replacement ? (CilProblem){0} : cil_judge_method(importer, method);
+    if (!problem.text && translator->method &&
+        (!translator->body || !cil_is_library_code(importer, translator->method->owner->assembly)))
+        problem = cil_judge_users_call(importer, method);
     // The framework marks what its JIT implements by a body that calls itself.
     if (!problem.text && !replacement && method == translator->method && translator->body &&
         (cil_is_processor_instruction(method) ||
@@ -118,6 +122,10 @@ void cil_call_virtual(CilTranslator *translator, CilMethod *method, CilType *rec
     CilOperand *object = find_arguments(translator, cil_count_arguments(method));
     if (!object) return;
     if (cil_is_reference(method->owner)) cil_check_reference(translator, cil_coerce(translator, object->value, IR_PTR));
+    // C# names the method of object, whose overrides are without number.
+    if (object->declared && cil_is_named(receiver, "System.Object") &&
+        !cil_is_library_code(translator->importer, object->declared->assembly))
+        receiver = object->declared;
     bool is_fixed = !method->is_virtual || method->is_final || method->owner->is_sealed;
     if (invokes_delegate(method) || !(is_fixed || cil_is_refused_in_every_override(translator->importer, method)))
         call_function(translator, method, cil_declare_virtual(translator->importer, method, receiver)->function);
@@ -129,7 +137,8 @@ void cil_call_virtual(CilTranslator *translator, CilMethod *method, CilType *rec
 static bool call_inherited(CilTranslator *translator, CilMethod *method, CilType *type) {
     if (!cil_is_named(method->owner, type->is_enum ? "System.Enum" : "System.ValueType")) return false;
     const char *owner = type->is_enum ? "Cil2Spv.Device.Enums" : "Cil2Spv.Device.Structs";
-    CilMethod *generic = cil_find_device_method(translator->importer, owner, method->name, NULL);
+    const char *dot = strrchr(method->name, '.'); // after an interface's name
+    CilMethod *generic = cil_find_device_method(translator->importer, owner, dot ? dot + 1 : method->name, NULL);
     if (!generic || generic->parameters.count != cil_count_arguments(method)) return false;
     CilType *arguments[] = {type, type->is_enum ? cil_primitive_type(translator->program, type->kind) : NULL};
     CilMethod *instance = cil_instantiate_method(generic, (CilTypeList){arguments, type->is_enum ? 2 : 1});

@@ -6,7 +6,7 @@
 #include <string.h>
 
 // Calls that bring more calls can multiply without end, and each round analyses the whole kernel.
-enum { MAX_CASES = 2000 };
+enum { MAX_CASES = 2000, MAX_NESTING = 4 };
 
 static CilProblem unknown_target(CilHost *host, CilMethod *method) {
     if (cil_is_description(method))
@@ -90,7 +90,10 @@ static IrValue *emit_case_test(CilHost *host, IrBuilder *builder, CilCallee *res
 static void add_case(CilHost *host, IrBuilder *builder, const IrValue *call, uint32_t tag, IrValue *matches) {
     CilImporter *importer = host->importer;
     CilCallee *target = cil_find_target(importer, cil_callee_of(call)->method, tag);
-    bool is_recursive = target->target && cil_count_frames(call->location, target->target);
+    // The library's enumerators read each other, and never themselves.
+    bool may_nest = target->target && target->target->owner->assembly == importer->library;
+    bool is_recursive =
+        target->target && cil_count_frames(call->location, target->target) > (may_nest ? MAX_NESTING : 0);
     // What C# makes for a collection expression wraps an array or a list, and never another of its kind.
     if (is_recursive && strncmp(importer->tags.items[tag].type->name, "<>z__", 5) == 0) return;
     host->case_count++;

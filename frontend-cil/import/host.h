@@ -95,12 +95,15 @@ bool cil_dispatch_calls(CilHost *host);
 // Removes the virtual calls that are left behind those tests.
 bool cil_close_dispatches(CilHost *host);
 
+// ---- literals.c
+
+// Gives literals their objects, and exceptions whose message is not constant none.
+bool cil_settle_constants(CilHost *host);
+
 // ---- answers.c
 
 // Whether an object that is not null is the host's.
 IrValue *cil_is_hosted(IrBuilder *builder, IrValue *object);
-// Gives literals their objects, and exceptions whose message is not constant none.
-bool cil_settle_constants(CilHost *host);
 // Answers questions about objects of uncertain origin; with `locals_only`, just those that cannot be the host's.
 bool cil_answer_questions(CilHost *host, bool locals_only);
 

@@ -37,6 +37,7 @@ typedef enum CilCalleeKind {
     CALLEE_IS_INSTANCE, // whether an object passes the CilTypeTest in `number` for `type`
     CALLEE_ACCEPTS,     // whether an array of references may hold an object
     CALLEE_TYPE_OF,     // an object's System.Type
+    CALLEE_TYPE_HASH,   // the hash code of a System.Type
     CALLEE_DELEGATE_TARGET, // the object that a delegate calls its method on
     CALLEE_LITERAL,         // the string with `number` characters at `text`; it may name `type`, for printing
     CALLEE_EXCEPTION,       // a new exception of `type`, with its argument as the message if that is a literal
@@ -241,6 +242,8 @@ CilMethod *cil_find_replacement(CilImporter *importer, CilMethod *method);
 CilMethod *cil_find_device_method(CilImporter *importer, const char *type, const char *name, CilType *parameter);
 // Why the method cannot run on a device, if its name or declaration shows that.
 CilProblem cil_judge_method(CilImporter *importer, CilMethod *method);
+// Why the user's code, or a virtual call, cannot reach a method that the library's own kernels may.
+CilProblem cil_judge_users_call(CilImporter *importer, CilMethod *method);
 // Whether a virtual method, such as ToString, is refused whatever its receiver is.
 bool cil_is_refused_in_every_override(CilImporter *importer, CilMethod *method);
 bool cil_is_processor_instruction(const CilMethod *method);

@@ -58,7 +58,7 @@ bool cil_note_interpolation(CilTranslator *translator, CilMethod *method, int de
 // Iterators only compare it, to decide whether they may be their own enumerator.
 bool cil_iterator_thread(CilTranslator *translator, CilMethod *method, int detail) {
     const CilType *caller = translator->method ? translator->method->owner : NULL;
-    bool is_iterator = caller && (strstr(caller->name, ">d__") || strncmp(caller->name, "System.Linq.", 12) == 0);
+    bool is_iterator = caller && (cil_is_state_machine(caller) || strncmp(caller->name, "System.Linq.", 12) == 0);
     return is_iterator && cil_give_constant(translator, method, detail);
 }
 
@@ -97,6 +97,29 @@ bool cil_type_of(CilTranslator *translator, CilMethod *method, int detail) {
     cil_push(translator,
              cil_ask(translator->importer, &translator->builder, (CilCallee){.kind = CALLEE_TYPE_OF}, object, NULL));
     return true;
+}
+
+bool cil_hash_type(CilTranslator *translator, CilMethod *method, int detail) {
+    (void)method, (void)detail;
+    IrValue *type = cil_pop_as(translator, IR_PTR);
+    cil_push(translator,
+             cil_ask(translator->importer, &translator->builder, (CilCallee){.kind = CALLEE_TYPE_HASH}, type, NULL));
+    return true;
+}
+
+// A string's method that reads past its last character becomes its namesake for a span, which does not.
+bool cil_call_on_span(CilTranslator *translator, CilMethod *method, int detail) {
+    (void)detail;
+    CilMethodList namesakes = cil_find_methods(method->owner, method->name);
+    CilMethodList conversions = cil_find_methods(method->owner, "op_Implicit");
+    for (uint32_t i = 0; !method->is_static && conversions.count && i < namesakes.count; i++) {
+        CilMethod *namesake = namesakes.items[i];
+        if (namesake->parameters.count != 1 || namesake->parameters.items[0] != conversions.items[0]->result) continue;
+        cil_call_method(translator, conversions.items[0]);
+        cil_call_method(translator, namesake);
+        return true;
+    }
+    return false;
 }
 
 bool cil_type_from_handle(CilTranslator *translator, CilMethod *method, int detail) {

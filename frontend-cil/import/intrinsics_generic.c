@@ -38,6 +38,16 @@ bool cil_type_arrays(CilTranslator *translator, CilMethod *method, int detail) {
     return false;
 }
 
+// No stand-in can name this method's class, which is the array itself.
+bool cil_enumerate_array(CilTranslator *translator, CilMethod *method, int detail) {
+    (void)detail;
+    CilMethod *generic =
+        cil_find_device_method(translator->importer, "Cil2Spv.Device.ArrayEnumerators", "Create", NULL);
+    CilMethod *stand_in = generic ? cil_instantiate_method(generic, method->arguments) : NULL;
+    if (stand_in) cil_call_method(translator, stand_in);
+    return stand_in != NULL;
+}
+
 // A comparison of two T becomes its namesake in System.Nullable, for the type inside T.
 bool cil_lift_comparison(CilTranslator *translator, CilMethod *method, int detail) {
     (void)detail;

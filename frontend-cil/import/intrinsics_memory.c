@@ -1,6 +1,8 @@
 // The intrinsics that compute addresses and reach memory: Unsafe, and the parts of arrays and buffers.
 #include "frontend-cil/import/intrinsics.h"
 
+#include <stddef.h>
+
 static CilType *element_type(const CilMethod *method) { return method->arguments.items[0]; }
 
 bool cil_keep_argument(CilTranslator *translator, CilMethod *method, int detail) {
@@ -182,6 +184,25 @@ bool cil_buffer_span(CilTranslator *translator, CilMethod *method, int detail) {
     (void)detail;
     IrValue *buffer = cil_pop_reference(translator), *length = short_length(translator, buffer);
     cil_push_span(translator, method->result, buffer_data(translator, method, buffer), length);
+    return true;
+}
+
+// The view is a header of the kernel's own.
+bool cil_buffer_slice(CilTranslator *translator, CilMethod *method, int detail) {
+    (void)detail;
+    IrBuilder *builder = &translator->builder;
+    IrValue *length = cil_pop_as(translator, IR_I64), *start = cil_pop_as(translator, IR_I64);
+    IrValue *buffer = cil_pop_reference(translator), *whole = cil_array_part(translator, buffer, ARRAY_LONG_LENGTH);
+    IrValue *starts_inside = ir_emit_binary(builder, IR_ULE, start, whole),
+            *rest = ir_emit_binary(builder, IR_SUB, whole, start);
+    IrValue *fits = ir_emit_binary(builder, IR_AND, starts_inside, ir_emit_binary(builder, IR_ULE, length, rest));
+    cil_check(translator, fits, "System.ArgumentOutOfRangeException");
+    IrValue *first = cil_element_address(translator, buffer_data(translator, method, buffer),
+                                         method->owner->arguments.items[0], start);
+    IrValue *view = cil_allocate_object(translator, (CilTag){.type = method->owner}, sizeof(c2s_array_header));
+    ir_emit_store(builder, view, first, 8);
+    ir_emit_store(builder, ir_emit_immediate(builder, IR_OFFSET, view, offsetof(c2s_array_header, length)), length, 8);
+    cil_push(translator, view);
     return true;
 }
 

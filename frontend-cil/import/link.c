@@ -171,7 +171,7 @@ bool cil_link_evident(CilUnit *unit, IrValue *call) {
         cil_inline_callee(unit, call, callee);
         return true;
     }
-    if (call->operand_count == 0 || callee->kind == CALLEE_TEXT) return false;
+    if (call->operand_count == 0 || callee->kind == CALLEE_TEXT || callee->kind == CALLEE_TYPE_HASH) return false;
     if (callee->kind == CALLEE_VIRTUAL) {
         uint32_t tag = cil_evident_tag(importer, ir_operand(call, 0));
         if (tag == C2S_NONE || !cil_may_receive(importer, callee, tag)) return false;

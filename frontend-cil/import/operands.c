@@ -105,7 +105,9 @@ CilOperand cil_load(CilTranslator *translator, CilType *type, IrValue *address) 
     IrValue *value = ir_emit_load(&translator->builder, cil_ir_type(type), address, size);
     bool is_signed = type->kind == CIL_I1 || type->kind == CIL_I2;
     if (is_signed) value = cil_narrow(translator, value, type->kind);
-    return (CilOperand){.value = value, .array = type->kind == CIL_ARRAY ? type : NULL};
+    return (CilOperand){.value = value,
+                        .array = type->kind == CIL_ARRAY ? type : NULL,
+                        .declared = type->kind == CIL_CLASS ? type : NULL};
 }
 
 void cil_store(CilTranslator *translator, CilType *type, IrValue *address, CilOperand operand) {

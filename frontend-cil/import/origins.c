@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+#define GENERIC "System.Collections.Generic."
+#define ORDINAL_COMPARER GENERIC "NonRandomizedStringEqualityComparer+OrdinalComparer"
+
 static void add_tag(CilHost *host, CilTagSet *tags, uint32_t tag) {
     VEC_EACH (member, *tags)
         if (*member == tag) return;
@@ -47,7 +50,7 @@ CilOrigins cil_find_origins(CilHost *host, const IrPointsTo *points_to, IrValue 
 static void add_classes(CilImporter *importer, CilTypeList types) {
     for (uint32_t i = 0; i < types.count; i++) {
         CilType *type = types.items[i];
-        bool is_concrete = !type->is_abstract && !type->is_interface && !strstr(type->name, ">d__");
+        bool is_concrete = !type->is_abstract && !type->is_interface && !cil_is_state_machine(type);
         // A list that the program names may stand behind a covariant interface.
         bool is_list = cil_is_named(type, CIL_LIST);
         if (is_concrete && type->assembly && (!type->assembly->is_framework || is_list))
@@ -59,7 +62,7 @@ static void add_classes(CilImporter *importer, CilTypeList types) {
 static void list_classes(CilImporter *importer) {
     CilAssemblySet assemblies = {0};
     cil_add_assembly(importer, &assemblies, importer->program->main);
-    bool has_wrappers = false;
+    bool has_wrappers = false, has_sets = false;
     for (uint32_t next = 0; next < assemblies.count; next++) {
         CilAssembly **references = NULL;
         uint32_t count = cil_list_references(assemblies.items[next], &references);
@@ -68,11 +71,14 @@ static void list_classes(CilImporter *importer) {
         add_classes(importer, cil_list_instances(assemblies.items[next]));
         has_wrappers |= assemblies.items[next] != importer->library &&
                         cil_mentions_type(assemblies.items[next], "ReadOnlyCollection`1");
+        has_sets |=
+            assemblies.items[next] != importer->library && cil_mentions_type(assemblies.items[next], "HashSet`1");
     }
     // A wrapper doubles the targets of each call, so only a program that uses them pays for that.
     if (has_wrappers)
         VEC_PUSH(importer->arena, importer->classes, cil_core_type(importer->program, CIL_READ_ONLY_COLLECTION));
-    static const char *const collections[] = {CIL_LIST, "System.Collections.Generic.Dictionary`2"};
+    if (has_sets) VEC_PUSH(importer->arena, importer->classes, cil_core_type(importer->program, GENERIC "HashSet`1"));
+    static const char *const collections[] = {CIL_LIST, GENERIC "Dictionary`2"};
     for (size_t i = 0; i < COUNT_OF(collections); i++)
         VEC_PUSH(importer->arena, importer->classes, cil_core_type(importer->program, collections[i]));
 }
@@ -96,11 +102,30 @@ static bool is_candidate(const CilHost *host, const CilType *type, const CilType
            type->assembly == host->importer->program->main || type->assembly == host->source->method->owner->assembly;
 }
 
+// The comparers that the framework's collections choose for themselves.
+static void add_default_comparers(CilHost *host, CilTagSet *tags, CilType *bound) {
+    CilProgram *program = host->importer->program;
+    bool equates = cil_is_named(bound, GENERIC "IEqualityComparer`1");
+    if (!equates && !cil_is_named(bound, GENERIC "IComparer`1")) return;
+    CilType *key = bound->arguments.items[0];
+    if (cil_is_named(key, "System.String")) { // their default order is a culture's
+        if (equates) add_tag(host, tags, add_type(host, cil_core_type(program, ORDINAL_COMPARER), false));
+        return;
+    }
+    CilType *ability = cil_core_type(program, equates ? "System.IEquatable`1" : "System.IComparable`1");
+    if ((equates && !cil_is_reference(key)) || !cil_is_instance(key, cil_instantiate_type(ability, bound->arguments)))
+        return;
+    CilType *comparer =
+        cil_core_type(program, equates ? GENERIC "GenericEqualityComparer`1" : GENERIC "GenericComparer`1");
+    add_tag(host, tags, add_type(host, cil_instantiate_type(comparer, bound->arguments), false));
+}
+
 void cil_add_host_tags(CilHost *host, CilTagSet *tags, CilType *bound) {
     CilImporter *importer = host->importer;
     uint32_t own_tag = add_type(host, bound, !cil_is_exact(bound));
     if (bound->kind != CIL_CLASS || (!bound->is_abstract && !bound->is_interface)) add_tag(host, tags, own_tag);
     if (cil_is_exact(bound)) return;
+    add_default_comparers(host, tags, bound);
     bool has_elements = bound->is_interface && bound->arguments.count == 1;
     if (has_elements) {
         CilType *array = cil_array_type(bound->arguments.items[0], 0);

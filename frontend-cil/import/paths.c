@@ -164,7 +164,9 @@ static IrValue *answer_about_path(CilHost *host, IrValue *call, uint32_t path) {
 
 static bool link_virtual(CilHost *host, IrValue *call, uint32_t path) {
     CilPath known = host->paths.items[path];
-    if (!known.binding && (!cil_is_exact(known.type) || cil_is_delegate(known.type))) return false;
+    // An array of a subclass has the same methods.
+    bool is_fixed = cil_is_exact(known.type) || known.type->kind == CIL_ARRAY;
+    if (!known.binding && (!is_fixed || cil_is_delegate(known.type))) return false;
     CilTag receiver = {.type = known.type, .target = known.binding ? known.binding->target : NULL};
     uint32_t tag = cil_intern_tag(host->importer, receiver);
     if (!cil_may_receive(host->importer, cil_callee_of(call), tag)) return false;

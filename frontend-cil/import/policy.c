@@ -134,9 +134,41 @@ static bool is_async(CilMethod *method) {
            cil_method_attribute(method, "System.Runtime.CompilerServices.AsyncStateMachineAttribute");
 }
 
+static bool starts_with_any(const char *name, const char *const *prefixes, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!strncmp(name, prefixes[i], strlen(prefixes[i]))) return true;
+    return false;
+}
+
+static bool collects_elements(const CilMethod *method) {
+    static const char *const steps[] = {"AggregateBy", "Chunk",        "CountBy",   "Distinct", "Except",
+                                        "Group",       "Intersect",    "Join",      "LeftJoin", "Order",
+                                        "Reverse",     "RightJoin",    "Shuffle",   "SkipLast", "TakeLast",
+                                        "ThenBy",      "ToDictionary", "ToHashSet", "ToLookup", "Union"};
+    return cil_is_named(method->owner, "System.Linq.Enumerable") &&
+           starts_with_any(method->name, steps, COUNT_OF(steps));
+}
+
+CilProblem cil_judge_users_call(CilImporter *importer, CilMethod *method) {
+    static const char *const types[] = {"Cil2Spv.GpuBuffer", "Cil2Spv.GpuDevice", "Cil2Spv.GpuMatrix",
+                                        "Cil2Spv.GpuQuery"};
+    bool drives_devices =
+        method->owner->assembly == importer->library &&
+        (cil_is_named(method->owner, "Cil2Spv.Gpu") || starts_with_any(method->owner->name, types, COUNT_OF(types)));
+    if (!drives_devices || strchr(method->owner->name, '+')) return (CilProblem){0};
+    return cil_problem(importer, DIAGNOSTIC_NEEDS_SYSTEM,
+                       "%s is for the host, and cannot be called in a kernel; call it before or after the launch",
+                       cil_display_method(method));
+}
+
 CilProblem cil_judge_method(CilImporter *importer, CilMethod *method) {
     CilProblem problem = judge_declaration(importer, method);
     if (problem.text) return problem;
+    if (collects_elements(method))
+        return cil_problem(
+            importer, DIAGNOSTIC_ALLOCATION_SIZE,
+            "%s collects its elements, in memory whose size is not a constant; use a loop, or a stackalloc",
+            cil_display_method(method));
     if (is_async(method))
         return cil_problem(importer, DIAGNOSTIC_NEEDS_SYSTEM, "%s is async, which code in a kernel cannot be",
                            cil_display_method(method));

@@ -35,12 +35,18 @@ static bool stands_in(const CilMethod *candidate, const CilMethod *method) {
     return true;
 }
 
+static const char *name_stand_in(const CilMethod *method) {
+    if (!strcmp(method->name, ".ctor")) return "Constructor";
+    const char *dot = strrchr(method->name, '.');
+    return dot && !strcmp(dot, ".GetEnumerator") ? dot + 1 : method->name;
+}
+
 static CilMethod *find_in(CilType *stand_in, CilMethod *method) {
     CilTypeList arguments =
         method->owner->arguments.count ? method->owner->arguments : (CilTypeList){&method->owner, 1};
     if (stand_in->arguments.count && stand_in->arguments.count != arguments.count) return NULL;
     if (stand_in->arguments.count) stand_in = cil_instantiate_type(stand_in, arguments);
-    CilMethodList candidates = cil_find_methods(stand_in, strcmp(method->name, ".ctor") ? method->name : "Constructor");
+    CilMethodList candidates = cil_find_methods(stand_in, name_stand_in(method));
     for (uint32_t i = 0; i < candidates.count; i++) {
         CilMethod *candidate = candidates.items[i];
         if (!candidate->is_public || !candidate->is_static) continue;

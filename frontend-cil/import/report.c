@@ -1,6 +1,5 @@
 // Reports a kernel's problems, each at the user's own line.
 #include "frontend-cil/import/importer.h"
-
 CilFrames cil_list_frames(Arena *arena, const IrLocation *location) {
     CilFrames frames = {0}, pending = {0};
     VEC_PUSH(arena, pending, location);

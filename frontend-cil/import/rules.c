@@ -1,5 +1,6 @@
 // Checks a finished kernel for what no device can do.
 #include "frontend-cil/import/host.h"
+#include "ir/lower/lower.h"
 #include "ir/lower/structurize.h"
 
 typedef struct Inspection {
@@ -95,7 +96,8 @@ void cil_enforce_rules(CilHost *host, CilReport *report) {
     // Lowering, which would report these, is not reached.
     if (report->has_errors) {
         ir_make_reducible(host->unit.function);
-        IrEscapes escapes = ir_find_escapes(ir_find_points_to(host->unit.function, &scratch));
+        arena_free(&scratch);
+        IrEscapes escapes = ir_find_escapes(ir_recycle_allocs(host->unit.function, &scratch));
         VEC_EACH (escape, escapes)
             complain(&inspection, escape->alloc, DIAGNOSTIC_ALLOCATION_ESCAPES, IR_ESCAPE_PROBLEM);
     }

@@ -146,6 +146,7 @@ static void pass_entry(CilTranslator *translator, CilLeader *leader, uint32_t po
         return;
     }
     if (variable.array != entry.array) leader->stack[position].array = NULL;
+    if (variable.declared != entry.declared) leader->stack[position].declared = NULL;
     IrType *type = &leader->types[position];
     // A null pointer arrives as a native integer.
     if (*type == IR_I64 && entry.value->type == IR_PTR && !leader->is_translated) *type = IR_PTR;
@@ -290,9 +291,10 @@ static void translate_block(CilTranslator *translator, uint32_t offset) {
 static void add_variables(CilTranslator *translator) {
     CilMethod *method = translator->method;
     cil_push_parameters(translator, method);
+    CilType *this_type = method->owner->kind == CIL_CLASS ? method->owner : cil_byref_type(method->owner);
     for (uint32_t i = 0; i < translator->stack.count; i++) {
         bool is_this = i == 0 && !method->is_static;
-        CilType *type = is_this ? cil_byref_type(method->owner) : method->parameters.items[i - !method->is_static];
+        CilType *type = is_this ? this_type : method->parameters.items[i - !method->is_static];
         CilOperand entry = translator->stack.items[i];
         IrValue *address = entry.structure ? entry.value : cil_spill(translator, type, entry);
         VEC_PUSH(translator->scratch, translator->arguments, (CilVariable){type, address});

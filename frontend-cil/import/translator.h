@@ -10,6 +10,7 @@ typedef struct CilOperand {
     IrValue *value;
     CilType *structure; // if set, `value` is the address of a copy that belongs to this entry
     CilType *array;     // the type that the IL gives this entry, if that is an array type and known
+    CilType *declared;  // likewise for a class or interface
     CilField *token;    // of a RuntimeFieldHandle
     IrValue *named;     // the System.Type in a RuntimeTypeHandle
 } CilOperand;
@@ -216,6 +217,7 @@ IrValue *cil_is_instance_of(CilTranslator *translator, IrValue *object, CilType 
 
 // ---- arrays.c
 
+IrValue *cil_make_empty_array(CilTranslator *translator, CilType *type);
 IrValue *cil_array_part(CilTranslator *translator, IrValue *array, uint32_t part);
 IrValue *cil_array_data(CilTranslator *translator, IrValue *array, CilType *element);
 // The index is an i32 or i64 that is known not to be negative.

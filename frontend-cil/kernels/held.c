@@ -4,8 +4,10 @@
 
 #include <string.h>
 
-#define STRUCTS_ONLY_ATTRIBUTE "Cil2Spv.Algorithms.StructsOnlyAttribute"
-#define DECIMALS_ONLY_ATTRIBUTE "Cil2Spv.Queries.DecimalsOnlyAttribute"
+#define ONLY_FOR_ATTRIBUTE "Cil2Spv.Algorithms.OnlyForAttribute"
+
+// As the library's TypeArguments.
+enum { ONLY_STRUCTS, ONLY_DECIMALS, ONLY_VALUES, ONLY_REFERENCES };
 
 static bool reads_stored(const CilMethod *method) {
     static const char prefix[] = "<ReadStored>";
@@ -24,8 +26,12 @@ bool kernel_is_held(Search *search, const CilKernel *kernel) {
 }
 
 bool kernel_is_never_called(CilMethod *method) {
-    const CilType *type = kernel_is_in_library(method) && method->arguments.count ? method->arguments.items[0] : NULL;
-    if (!type || !strcmp(type->name, "System.Decimal")) return false;
-    return cil_method_attribute(method, DECIMALS_ONLY_ATTRIBUTE) ||
-           (type->kind != CIL_STRUCT && cil_method_attribute(method, STRUCTS_ONLY_ATTRIBUTE));
+    CilType *type = kernel_is_in_library(method) && method->arguments.count ? method->arguments.items[0] : NULL;
+    const CilAttribute *attribute = type && !type->is_open ? cil_method_attribute(method, ONLY_FOR_ATTRIBUTE) : NULL;
+    if (!attribute || !attribute->count) return false;
+    int64_t kind = attribute->values[0].number;
+    if (kind == ONLY_STRUCTS) return type->kind != CIL_STRUCT;
+    if (kind == ONLY_DECIMALS) return strcmp(type->name, "System.Decimal") != 0;
+    bool has_references = type->kind == CIL_CLASS || type->kind == CIL_ARRAY || cil_value_layout(type)->has_references;
+    return has_references != (kind == ONLY_REFERENCES);
 }

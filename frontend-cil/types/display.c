@@ -132,12 +132,18 @@ static void append_method_name(Arena *arena, Text *text, const CilType *owner, c
     }
 }
 
+// That of a local function has no number: "<<M>g__F|0>d".
+bool cil_is_state_machine(const CilType *type) {
+    const char *closing = strrchr(type->name, '>');
+    return closing && closing[1] == 'd' && (!closing[2] || closing[2] == '_' || closing[2] == '`');
+}
+
 const char *cil_display_method(CilMethod *method) {
     if (method->state->display_name) return method->state->display_name;
     Arena *arena = method->owner->program->arena;
     const char *name = method->name;
     CilType *owner = method->owner;
-    if (!strcmp(name, "MoveNext") && *read_simple_name(owner) == '<') name = read_simple_name(owner);
+    if (cil_is_state_machine(owner)) name = read_simple_name(owner);
     for (CilType *outer; *read_simple_name(owner) == '<' && (outer = find_enclosing(owner));) owner = outer;
     Text text = {0};
     if (owner == method->owner)

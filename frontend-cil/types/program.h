@@ -260,5 +260,7 @@ const char *cil_method_key(CilMethod *method);
 // Whether it has no code of the user's: an auto-property's accessor, or what the PDB gives no line, as a record's
 // Equals.
 bool cil_is_generated(CilMethod *method);
+// Whether C# made it for an iterator or an async method.
+bool cil_is_state_machine(const CilType *type);
 // The statement around an IL offset, by the portable PDB; without one, the assembly, the method and the offset.
 SourcePosition cil_source_position(CilMethod *method, uint32_t il_offset);

@@ -49,7 +49,7 @@ typedef struct IrEscape {
 typedef VEC(IrEscape) IrEscapes;
 
 #define IR_ESCAPE_PROBLEM                                                                                              \
-    "this allocation is in a loop and may outlive its iteration, and a kernel has no heap; "                           \
+    "this allocation is in a loop, and too many of its objects may stay alive for a kernel, which has no heap; "       \
     "allocate once before the loop, or use a struct"
 
 // Lists each such alloc once. The function must be reducible, and unchanged since the analysis.

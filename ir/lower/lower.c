@@ -75,7 +75,7 @@ static bool lower_aligned_memory(IrLowering *lowering, const IrPointsTo *points_
 
 static bool lower_pointers(IrLowering *lowering, Diagnostics *diagnostics) {
     Arena scratch = {0};
-    IrPointsTo *points_to = ir_find_points_to(lowering->function, &scratch);
+    IrPointsTo *points_to = ir_recycle_allocs(lowering->function, &scratch);
     if (points_to->alloc_choices > MOST_ALLOC_CHOICES)
         lowering->function->excess = "more than 50,000 pairs of an access and a further variable or object that it may "
                                      "refer to; use indices into an array in place of references";

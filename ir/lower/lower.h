@@ -73,6 +73,9 @@ void ir_select_variant(IrLowering *lowering, uint32_t index);
 void ir_choose_group_size(IrLowering *lowering);
 void ir_find_loop_lengths(IrLowering *lowering);
 
+// Gives slots to the allocs that outlive an iteration, where their number is bounded. The function must be reducible.
+// Returns the analysis of the result. `arena` must be empty.
+IrPointsTo *ir_recycle_allocs(IrFunction *function, Arena *arena);
 // Finds out what each barrier and fence has to order, and removes the fences that nothing could observe.
 void ir_lower_order(IrLowering *lowering, const IrPointsTo *points_to);
 // Replaces allocs by arrays of words, and each access by aligned ones to those arrays or to device memory.

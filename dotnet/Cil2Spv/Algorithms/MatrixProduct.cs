@@ -82,7 +82,7 @@ internal static class MatrixProduct
     }
 
     // In one layer where it can be, so that types such as decimal and Half round as in a loop.
-    [StructsOnly]
+    [OnlyFor(TypeArguments.Structs)]
     private static void RunOnStructs<T>(Product<T> product)
         where T : unmanaged, INumberBase<T> => RunByElements(product, thinnest: ThickestLayer);
 

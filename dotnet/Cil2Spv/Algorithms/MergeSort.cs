@@ -17,7 +17,7 @@ internal static class MergeSort
     // Among few keys, a team of work items counts for each.
     private const int Threads = 128, TeamSize = 32;
 
-    [StructsOnly]
+    [OnlyFor(TypeArguments.Structs)]
     public static void SortStructs<T>(GpuBuffer<T> keys, SortItems items)
         where T : unmanaged => Sort(keys, items, default(DefaultOrder<T>));
 

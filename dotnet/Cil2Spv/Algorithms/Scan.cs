@@ -94,7 +94,7 @@ internal static class Scan
         }
     }
 
-    [StructsOnly]
+    [OnlyFor(TypeArguments.Structs)]
     private static void RunOnStructs<T>(GpuBuffer<T> values, bool inclusive)
         where T : unmanaged, IAdditionOperators<T, T, T>, IAdditiveIdentity<T, T>
     {

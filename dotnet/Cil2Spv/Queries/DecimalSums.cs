@@ -1,15 +1,16 @@
 using System.Runtime.CompilerServices;
+using Cil2Spv.Algorithms;
 
 namespace Cil2Spv.Queries;
 
 /// <summary>Adds decimals on the host, one after the other, where their sums may round.</summary>
 internal static class DecimalSums
 {
-    [DecimalsOnly]
+    [OnlyFor(TypeArguments.Decimals)]
     public static T SumInOrder<T>(GpuQuery<T> query) =>
         Unsafe.BitCast<decimal, T>(Unsafe.As<decimal[]>(query.ToArray()).Sum());
 
-    [DecimalsOnly]
+    [OnlyFor(TypeArguments.Decimals)]
     public static T[] SumInOrder<T>(GpuQuery<Keyed<T>> query, int keyCount)
     {
         decimal[] sums = new decimal[keyCount];
@@ -21,7 +22,3 @@ internal static class DecimalSums
         return Unsafe.As<T[]>(sums);
     }
 }
-
-/// <summary>Tells the compiler that a generic method is called only for decimals, so others need no kernels.</summary>
-[AttributeUsage(AttributeTargets.Method, Inherited = false)]
-internal sealed class DecimalsOnlyAttribute : Attribute;

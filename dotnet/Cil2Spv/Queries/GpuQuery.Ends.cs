@@ -50,7 +50,7 @@ public sealed partial class GpuQuery<T>
 
     /// <summary>The least element, or NaN if there is one. Nulls are skipped, and give null if they are all.</summary>
     /// <exception cref="InvalidOperationException">There is no element, and the type has no null.</exception>
-    public T? Min() => Reduction<T, Extreme<T, Least>>.Run(this).Value;
+    public T? Min() => Choices.FindExtreme<T, Least>(this);
 
     /// <summary>The least of what <paramref name="selector"/> makes of the elements.</summary>
     /// <inheritdoc cref="Min()"/>
@@ -58,7 +58,7 @@ public sealed partial class GpuQuery<T>
 
     /// <summary>The greatest element; NaN only if all are. Nulls are skipped, and give null if they are all.</summary>
     /// <inheritdoc cref="Min()"/>
-    public T? Max() => Reduction<T, Extreme<T, Greatest>>.Run(this).Value;
+    public T? Max() => Choices.FindExtreme<T, Greatest>(this);
 
     /// <summary>The greatest of what <paramref name="selector"/> makes of the elements.</summary>
     /// <inheritdoc cref="Min()"/>
@@ -70,7 +70,7 @@ public sealed partial class GpuQuery<T>
     public T Aggregate(T identity, [GpuKernel] Func<T, T, T> associativeFunction)
     {
         ArgumentNullException.ThrowIfNull(associativeFunction);
-        return Folding<T>.Run(this, identity, associativeFunction);
+        return Choices.Fold(this, identity, associativeFunction);
     }
 
     /// <summary>How many elements have each key.</summary>

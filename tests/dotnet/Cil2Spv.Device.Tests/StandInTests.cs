@@ -15,7 +15,9 @@ public class StandInTests
             from type in typeof(Exact).Assembly.GetTypes()
             from attribute in type.GetCustomAttributes<ReplacesAttribute>()
             let targets = attribute.Types.Select(name =>
-                typeof(Enumerable).Assembly.GetType(name) ?? typeof(object).Assembly.GetType(name, throwOnError: true)!)
+                typeof(Enumerable).Assembly.GetType(name)
+                ?? typeof(System.Collections.Immutable.ImmutableArray).Assembly.GetType(name)
+                ?? typeof(object).Assembly.GetType(name, throwOnError: true)!)
             from standIn in type.GetMethods(BindingFlags.Public | BindingFlags.Static)
             where !targets.SelectMany(target => target.GetMethods(Declared)).Any(method => Matches(standIn, method))
             select standIn.ToString();
@@ -25,8 +27,9 @@ public class StandInTests
     private static bool Matches(MethodInfo standIn, MethodInfo method)
     {
         bool isGeneric = standIn.ContainsGenericParameters;
-        ParameterInfo[] ours = standIn.GetParameters()[(method.IsStatic || method.Name != standIn.Name ? 0 : 1)..];
-        return standIn.Name == method.Name
+        bool isNamesake = method.Name.Split('.')[^1] == standIn.Name;
+        ParameterInfo[] ours = standIn.GetParameters()[(method.IsStatic || !isNamesake ? 0 : 1)..];
+        return isNamesake
             && Spelling(standIn.ReturnType, isGeneric) == Spelling(method.ReturnType, isGeneric)
             && ours.Select(p => Spelling(p.ParameterType, isGeneric))
                 .SequenceEqual(method.GetParameters().Select(p => Spelling(p.ParameterType, isGeneric)));

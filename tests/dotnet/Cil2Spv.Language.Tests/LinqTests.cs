@@ -81,4 +81,36 @@ public class LinqTests
 
     [Fact]
     public void ANegativeCount() => AgreeOn<ArgumentOutOfRangeException>(i => Enumerable.Range(0, i - 2).Sum());
+
+    [Fact]
+    public void SequencesAreJoined()
+    {
+        int[][] rows = Rows()[..7];
+        Agree(i => Fold(
+            (from row in rows from v in row let scaled = v * i where scaled % 3 == 0 select scaled + row[0]).Sum(),
+            rows[i % 7].Append(i).Prepend(3).Concat(Enumerable.Repeat(2, i % 3)).Aggregate((hash, v) => hash * 3 + v),
+            rows[4].Where(v => v > i).DefaultIfEmpty(-1).Max(),
+            rows[4].Zip(rows[3], rows[i % 7]).Sum(three => three.First * three.Second - three.Third),
+            rows[4].SkipWhile((_, index) => index < i % 4).TakeWhile((_, index) => index < 2).Sum()));
+    }
+
+    [Fact]
+    public void ElementsAreCast()
+    {
+        object?[] things = [1, "two", null, 4, 5.0];
+        int[,] grid = { { 1, 2, 3 }, { 4, 5, 6 } };
+        Agree(i => Fold(things.OfType<int>().Sum(v => v * i), grid.Cast<int>().Count(v => v > i % 7)));
+        AgreeOn<InvalidCastException>(i => things.Take(i % 3).Cast<int>().Sum());
+    }
+
+    [Fact]
+    public void ShortcutsRunNoFunctionForWhatTheyPassOver()
+    {
+        int[] array = [0, 4, 3, 5];
+        Agree(i => Fold(
+            Flag(array.Select(v => i / v).Any()),
+            Flag(array.Select(v => i / v).Concat(array).Skip(i % 10).Any()),
+            array.Where(v => i / v >= 0).Where(v => v < 5).Select(v => v + i).Last(),
+            array.Append(7).Select(v => i / v).Skip(1).Sum()));
+    }
 }

@@ -1,6 +1,6 @@
 namespace Cil2Spv.Language.Tests;
 
-/// <summary>A list that changes while it is enumerated.</summary>
+/// <summary>Lists that change in a kernel.</summary>
 public class ListTests
 {
     static List<int>[] Lists() => [.. Enumerable.Range(0, Items).Select(i => new List<int> { i, 5, 7 })];
@@ -52,4 +52,19 @@ public class ListTests
             return total;
         });
     }
+
+    [Fact]
+    public void AListOfTheKernelsOwn() => AgreeOn<InvalidOperationException>(i =>
+    {
+        List<int> list = [i, 2, 3];
+        list.Add(i % 7);
+        long total = 0;
+        foreach (int value in list)
+        {
+            total = total * 3 + value;
+            if (value == 50) list[0] = 1;
+        }
+
+        return total;
+    });
 }

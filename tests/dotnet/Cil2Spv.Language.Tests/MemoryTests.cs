@@ -195,4 +195,20 @@ public unsafe class MemoryTests
         Func<long, long> chosen = i % 2 == 0 ? Add : x => x * calls;
         return Fold(Add(1), Twice(chosen, 3), Twice(static x => x * x, i), calls);
     });
+
+    [Fact]
+    public void AKernelSlicesABuffer()
+    {
+        using GpuBuffer<int> buffer = TestDevice.Upload(Enumerable.Range(0, 40).ToArray());
+        TestDevice.For(0, 4, i =>
+        {
+            GpuBuffer<int> row = i == 0 ? buffer : buffer.Slice(10 * i, 10).Slice(1, 5);
+            row[2] = -row.Length - row.AsSpan()[0];
+        });
+        Assert.Equal([-40, -16, -26, -36], buffer.ToArray().Where(value => value < 0));
+
+        int[] results = new int[9];
+        Assert.Throws<ArgumentOutOfRangeException>(() => TestDevice.For(0, 9, i => results[i] = buffer.Slice(35, i).Length));
+        Assert.Throws<IndexOutOfRangeException>(() => TestDevice.For(0, 9, i => results[i] = buffer.Slice(5, 8)[i]));
+    }
 }

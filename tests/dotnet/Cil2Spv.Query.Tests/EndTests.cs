@@ -182,4 +182,16 @@ public class EndTests
         decimal[] prices = [.. Noise(3000).Select(v => v * 1234567.8901m)];
         Assert.Equal(1, CountLaunches(() => Assert.Equal(prices.Sum(), prices.AsGpu(FirstGpu).Sum())));
     }
+
+    [Theory, OnDevices(Combined = true)]
+    public void ObjectsHaveExtremesAndAreFolded(string name)
+    {
+        Order[] orders = Orders(300);
+        GpuQuery<Order> query = orders.AsGpu(Named(name));
+        Assert.Equal(orders.Max(order => order.Customer.Name), query.Max(order => order.Customer.Name));
+        Assert.Null(query.Where(order => order.Price > 999).Min(order => order.Customer.Name));
+        Assert.Same(
+            orders.MaxBy(order => order.Price),
+            query.Aggregate(orders[0], (best, order) => order.Price > best.Price ? order : best));
+    }
 }

@@ -17,7 +17,7 @@ internal interface ILazyCursor<out T>
     T Evaluate();
 }
 
-internal sealed class Deferred<T>(Func<IEnumerator<T>> open) : IEnumerable<T>
+internal class Deferred<T>(Func<IEnumerator<T>> open) : IEnumerable<T>
 {
     public IEnumerator<T> GetEnumerator() => open();
 
@@ -92,4 +92,49 @@ internal sealed class LazyReader<T>(IEnumerator<T> items, bool isEager = false) 
     public T Evaluate() => !isEager && items is ILazyCursor<T> lazy ? lazy.Evaluate() : kept;
 
     public void Dispose() => items.Dispose();
+}
+
+/// <summary>Works out each element as it moves. A selector after it still runs for none that Skip passes over.</summary>
+internal sealed class EagerCursor<T>(IDisposable? first, IDisposable? second, Next<T> next)
+    : Cursor<T>(first, second, next), ILazyCursor<T>
+{
+    private T kept = default!;
+
+    public bool CanSkip => true;
+
+    public bool Pass()
+    {
+        bool exists = MoveNext();
+        kept = exists ? Current : kept;
+        return exists;
+    }
+
+    public T Evaluate() => kept;
+}
+
+/// <summary>Reads one sequence after the other.</summary>
+internal sealed class InnerReader<T> : IDisposable
+{
+    private IEnumerator<T>? items;
+
+    public void Start(IEnumerable<T> sequence) => items = sequence.GetEnumerator();
+
+    public bool TryRead(out T element)
+    {
+        element = default!;
+        if (items is not null && EnumerableStandIns.Read(items, out element))
+        {
+            return true;
+        }
+
+        Dispose();
+        return false;
+    }
+
+    public void Dispose()
+    {
+        IEnumerator<T>? finished = items;
+        items = null;
+        finished?.Dispose();
+    }
 }

@@ -3,7 +3,6 @@ namespace Cil2Spv.Device;
 /// <summary>
 /// The lazy steps of System.Linq. The framework's choose among many classes while they run, and allocate in their
 /// loops. Each of these has one shape, and allocates when it is opened, so a chain of them inlines to a plain loop.
-/// The ends, such as Sum and First, run as the framework wrote them, but for the two that pass over elements.
 /// </summary>
 [Replaces("System.Linq.Enumerable")]
 internal static class EnumerableStandIns
@@ -12,17 +11,19 @@ internal static class EnumerableStandIns
     {
         ArgumentOutOfRangeException.ThrowIfNegative(count);
         ArgumentOutOfRangeException.ThrowIfGreaterThan((long)start + count - 1, int.MaxValue);
-        return new Deferred<int>(() =>
-        {
-            int done = 0;
-            return new LazyCursor<int>(null, canSkip: true, () => done < count && ++done > 0, () => start + done - 1);
-        });
+        return Generate(count, index => start + index);
+    }
+
+    public static IEnumerable<T> Repeat<T>(T element, int count)
+    {
+        ArgumentOutOfRangeException.ThrowIfNegative(count);
+        return Generate(count, _ => element);
     }
 
     public static IEnumerable<T> Where<T>(IEnumerable<T> source, Func<T, bool> predicate)
     {
         ArgumentNullException.ThrowIfNull(predicate);
-        return Where(source, (element, _) => predicate(element));
+        return new Filtered<T>(Where(source, (element, _) => predicate(element)).GetEnumerator, source, predicate);
     }
 
     public static IEnumerable<T> Where<T>(IEnumerable<T> source, Func<T, int, bool> predicate)
@@ -50,12 +51,14 @@ internal static class EnumerableStandIns
     {
         ArgumentNullException.ThrowIfNull(selector);
         ArgumentNullException.ThrowIfNull(source);
-        return new Deferred<TResult>(() =>
+        return new Selected<T, TResult>(Open, source, selector);
+
+        IEnumerator<TResult> Open()
         {
             var items = new LazyReader<T>(source.GetEnumerator());
             bool canSkip = source is IList<T> || items.CanSkip;
             return new LazyCursor<TResult>(items, canSkip, items.Pass, () => selector(items.Evaluate()));
-        });
+        }
     }
 
     public static IEnumerable<TResult> Select<T, TResult>(IEnumerable<T> source, Func<T, int, TResult> selector)
@@ -81,22 +84,18 @@ internal static class EnumerableStandIns
     public static IEnumerable<T> SkipWhile<T>(IEnumerable<T> source, Func<T, bool> predicate)
     {
         ArgumentNullException.ThrowIfNull(predicate);
+        return SkipWhile(source, (element, _) => predicate(element));
+    }
+
+    public static IEnumerable<T> SkipWhile<T>(IEnumerable<T> source, Func<T, int, bool> predicate)
+    {
+        ArgumentNullException.ThrowIfNull(predicate);
         ArgumentNullException.ThrowIfNull(source);
         return new Deferred<T>(() =>
         {
             bool hasStarted = false;
-            return Where(source, element => hasStarted = hasStarted || !predicate(element)).GetEnumerator();
-        });
-    }
-
-    public static IEnumerable<T> Concat<T>(IEnumerable<T> first, IEnumerable<T> second)
-    {
-        ArgumentNullException.ThrowIfNull(first);
-        ArgumentNullException.ThrowIfNull(second);
-        return new Deferred<T>(() =>
-        {
-            IEnumerator<T> early = first.GetEnumerator(), late = second.GetEnumerator();
-            return new Cursor<T>(early, late, (out T element) => Read(early, out element) || Read(late, out element));
+            return Where(source, (element, index) => hasStarted = hasStarted || !predicate(element, index))
+                .GetEnumerator();
         });
     }
 
@@ -105,76 +104,49 @@ internal static class EnumerableStandIns
     public static IEnumerable<T> TakeWhile<T>(IEnumerable<T> source, Func<T, bool> predicate)
     {
         ArgumentNullException.ThrowIfNull(predicate);
-        return Step<T, T>(source, items => (out T element) => Read(items, out element) && predicate(element));
+        return TakeWhile(source, (element, _) => predicate(element));
     }
 
-    public static IEnumerable<(TFirst First, TSecond Second)> Zip<TFirst, TSecond>(
-        IEnumerable<TFirst> first,
-        IEnumerable<TSecond> second) => Zip(first, second, static (left, right) => (left, right));
-
-    public static IEnumerable<TResult> Zip<TFirst, TSecond, TResult>(
-        IEnumerable<TFirst> first,
-        IEnumerable<TSecond> second,
-        Func<TFirst, TSecond, TResult> resultSelector)
+    public static IEnumerable<T> TakeWhile<T>(IEnumerable<T> source, Func<T, int, bool> predicate)
     {
-        ArgumentNullException.ThrowIfNull(first);
-        ArgumentNullException.ThrowIfNull(second);
-        ArgumentNullException.ThrowIfNull(resultSelector);
-        return new Deferred<TResult>(() =>
+        ArgumentNullException.ThrowIfNull(predicate);
+        return Step<T, T>(source, items =>
         {
-            IEnumerator<TFirst> lefts = first.GetEnumerator();
-            IEnumerator<TSecond> rights = second.GetEnumerator();
-            return new Cursor<TResult>(lefts, rights, (out TResult result) =>
-            {
-                bool exists = lefts.MoveNext() && rights.MoveNext();
-                result = exists ? resultSelector(lefts.Current, rights.Current) : default!;
-                return exists;
-            });
+            int index = 0;
+            return (out T element) => Read(items, out element) && predicate(element, index++);
         });
     }
 
-    /// <summary>Serves Last and LastOrDefault.</summary>
-    public static T? TryGetLastNonIterator<T>(IEnumerable<T> source, out bool found)
+    internal static bool Read<T>(IEnumerator<T> items, out T element)
     {
-        if (source is IList<T> list)
-        {
-            int count = list.Count;
-            found = count > 0;
-            return found ? list[count - 1] : default;
-        }
-
-        using var items = new LazyReader<T>(source.GetEnumerator());
-        found = false;
-        while (items.Pass())
-        {
-            found = true;
-        }
-
-        return found ? items.Evaluate() : default;
+        bool exists = items.MoveNext();
+        element = exists ? items.Current : default!;
+        return exists;
     }
 
-    /// <summary>Serves ElementAt and ElementAtOrDefault.</summary>
-    public static T? TryGetElementAtNonIterator<T>(IEnumerable<T> source, int index, out bool found)
+    private static Counted<T> Generate<T>(int count, Func<int, T> elementAt)
     {
-        found = index >= 0;
-        if (!found)
-        {
-            return default;
-        }
+        return new Counted<T>(Open, () => count);
 
-        using var items = new LazyReader<T>(source.GetEnumerator());
-        for (int left = index; found && left >= 0; left--)
+        IEnumerator<T> Open()
         {
-            found = items.Pass();
+            int done = 0;
+            return new LazyCursor<T>(null, canSkip: true, () => done < count && ++done > 0, () => elementAt(done - 1));
         }
-
-        return found ? items.Evaluate() : default;
     }
 
-    private static Deferred<T> Slice<T>(IEnumerable<T> source, int start, long end)
+    private static Counted<T> Slice<T>(IEnumerable<T> source, int start, long end)
     {
         ArgumentNullException.ThrowIfNull(source);
-        return new Deferred<T>(() =>
+        return new Counted<T>(Open, Count);
+
+        long Count()
+        {
+            long whole = source is IList<T> or ICounted ? Shortcuts.CountCheaply(source) : -1;
+            return end <= 0 ? 0 : whole < 0 ? -1 : Math.Max(Math.Min(whole, end) - Math.Max(start, 0), 0);
+        }
+
+        IEnumerator<T> Open()
         {
             IEnumerator<T> inner = source.GetEnumerator();
             var items = new LazyReader<T>(inner, isEager: inner is not ILazyCursor<T> { CanSkip: true });
@@ -193,7 +165,7 @@ internal static class EnumerableStandIns
 
                 return false;
             }
-        });
+        }
     }
 
     private static Deferred<TResult> Step<T, TResult>(IEnumerable<T> source, Func<IEnumerator<T>, Next<TResult>> open)
@@ -204,12 +176,5 @@ internal static class EnumerableStandIns
             IEnumerator<T> items = source.GetEnumerator();
             return new Cursor<TResult>(items, null, open(items));
         });
-    }
-
-    private static bool Read<T>(IEnumerator<T> items, out T element)
-    {
-        bool exists = items.MoveNext();
-        element = exists ? items.Current : default!;
-        return exists;
     }
 }

@@ -1,0 +1,66 @@
+namespace Cil2Spv.Device;
+
+/// <summary>
+/// The ends of System.Linq that pass over elements, and so run a step's function for only some. The others, such as
+/// Sum and First, run as the framework wrote them.
+/// </summary>
+[Replaces("System.Linq.Enumerable")]
+internal static class EnumerableEnds
+{
+    public static bool Any<T>(IEnumerable<T> source)
+    {
+        ArgumentNullException.ThrowIfNull(source);
+        long count = Shortcuts.CountCheaply(source);
+        if (count >= 0)
+        {
+            return count > 0;
+        }
+
+        using IEnumerator<T> items = source.GetEnumerator();
+        return items.MoveNext();
+    }
+
+    /// <summary>Serves Last and LastOrDefault.</summary>
+    public static T? TryGetLastNonIterator<T>(IEnumerable<T> source, out bool found)
+    {
+        if (source is IList<T> list)
+        {
+            int count = list.Count;
+            found = count > 0;
+            return found ? list[count - 1] : default;
+        }
+
+        if (source is IFromTheEnd<T> { Applies: true } filtered)
+        {
+            found = filtered.TryGetLast(static _ => true, out T last);
+            return last;
+        }
+
+        using var items = new LazyReader<T>(source.GetEnumerator());
+        found = false;
+        while (items.Pass())
+        {
+            found = true;
+        }
+
+        return found ? items.Evaluate() : default;
+    }
+
+    /// <summary>Serves ElementAt and ElementAtOrDefault.</summary>
+    public static T? TryGetElementAtNonIterator<T>(IEnumerable<T> source, int index, out bool found)
+    {
+        found = index >= 0;
+        if (!found)
+        {
+            return default;
+        }
+
+        using var items = new LazyReader<T>(source.GetEnumerator());
+        for (int left = index; found && left >= 0; left--)
+        {
+            found = items.Pass();
+        }
+
+        return found ? items.Evaluate() : default;
+    }
+}

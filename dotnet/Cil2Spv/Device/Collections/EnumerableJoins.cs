@@ -1,0 +1,142 @@
+using System.Collections;
+using System.Runtime.CompilerServices;
+using static Cil2Spv.Device.EnumerableStandIns;
+
+namespace Cil2Spv.Device;
+
+/// <summary>As <see cref="EnumerableStandIns"/>, for the steps that put sequences together or change their type.</summary>
+[Replaces("System.Linq.Enumerable")]
+internal static class EnumerableJoins
+{
+    public static IEnumerable<T> Concat<T>(IEnumerable<T> first, IEnumerable<T> second)
+    {
+        ArgumentNullException.ThrowIfNull(first);
+        ArgumentNullException.ThrowIfNull(second);
+        return new Counted<T>(Open, () => Shortcuts.Add(Shortcuts.CountCheaply(first), Shortcuts.CountCheaply(second)));
+
+        IEnumerator<T> Open()
+        {
+            IEnumerator<T> early = first.GetEnumerator(), late = second.GetEnumerator();
+            return new EagerCursor<T>(
+                early, late, (out T element) => Read(early, out element) || Read(late, out element));
+        }
+    }
+
+    public static IEnumerable<T> Append<T>(IEnumerable<T> source, T element) => Concat(source, Repeat(element, 1));
+
+    public static IEnumerable<T> Prepend<T>(IEnumerable<T> source, T element) => Concat(Repeat(element, 1), source);
+
+    public static IEnumerable<T> DefaultIfEmpty<T>(IEnumerable<T> source, T defaultValue)
+    {
+        ArgumentNullException.ThrowIfNull(source);
+        return new Counted<T>(Open, () => Shortcuts.CountCheaply(source) is var count and not 0 ? count : 1);
+
+        IEnumerator<T> Open()
+        {
+            IEnumerator<T> items = source.GetEnumerator();
+            bool isFirst = true;
+            return new EagerCursor<T>(items, null, (out T element) =>
+            {
+                bool exists = items.MoveNext(), wasFirst = isFirst;
+                (element, isFirst) = (exists ? items.Current : defaultValue, false);
+                return exists || wasFirst;
+            });
+        }
+    }
+
+    public static IEnumerable<TResult> SelectMany<T, TResult>(
+        IEnumerable<T> source,
+        Func<T, IEnumerable<TResult>> selector) => SelectMany(source, selector, static (_, inner) => inner);
+
+    public static IEnumerable<TResult> SelectMany<T, TInner, TResult>(
+        IEnumerable<T> source,
+        Func<T, IEnumerable<TInner>> collectionSelector,
+        Func<T, TInner, TResult> resultSelector)
+    {
+        ArgumentNullException.ThrowIfNull(collectionSelector);
+        ArgumentNullException.ThrowIfNull(resultSelector);
+        ArgumentNullException.ThrowIfNull(source);
+        return new Deferred<TResult>(() =>
+        {
+            IEnumerator<T> items = source.GetEnumerator();
+            var inner = new InnerReader<TInner>();
+            T outer = default!;
+            return new Cursor<TResult>(items, inner, (out TResult result) =>
+            {
+                TInner element;
+                while (!inner.TryRead(out element))
+                {
+                    if (!Read(items, out outer))
+                    {
+                        result = default!;
+                        return false;
+                    }
+
+                    inner.Start(collectionSelector(outer));
+                }
+
+                result = resultSelector(outer, element);
+                return true;
+            });
+        });
+    }
+
+    public static IEnumerable<TResult> OfType<TResult>(IEnumerable source) =>
+        Convert<TResult>(source, static element => element is TResult);
+
+    public static IEnumerable<TResult> Cast<TResult>(IEnumerable source) => Convert<TResult>(source, static _ => true);
+
+    public static IEnumerable<(TFirst First, TSecond Second, TThird Third)> Zip<TFirst, TSecond, TThird>(
+        IEnumerable<TFirst> first,
+        IEnumerable<TSecond> second,
+        IEnumerable<TThird> third) => Zip(Zip(first, second), third, static (two, last) => (two.First, two.Second, last));
+
+    public static IEnumerable<(TFirst First, TSecond Second)> Zip<TFirst, TSecond>(
+        IEnumerable<TFirst> first,
+        IEnumerable<TSecond> second) => Zip(first, second, static (left, right) => (left, right));
+
+    public static IEnumerable<TResult> Zip<TFirst, TSecond, TResult>(
+        IEnumerable<TFirst> first,
+        IEnumerable<TSecond> second,
+        Func<TFirst, TSecond, TResult> resultSelector)
+    {
+        ArgumentNullException.ThrowIfNull(first);
+        ArgumentNullException.ThrowIfNull(second);
+        ArgumentNullException.ThrowIfNull(resultSelector);
+        return new Deferred<TResult>(() =>
+        {
+            IEnumerator<TFirst> lefts = first.GetEnumerator();
+            IEnumerator<TSecond> rights = second.GetEnumerator();
+            return new Cursor<TResult>(lefts, rights, (out TResult result) =>
+            {
+                bool exists = lefts.MoveNext() && rights.MoveNext();
+                result = exists ? resultSelector(lefts.Current, rights.Current) : default!;
+                return exists;
+            });
+        });
+    }
+
+    // Untyped enumerators need reflection, so the source is read by the type that it turns out to have.
+    private static IEnumerable<TResult> Convert<TResult>(IEnumerable source, Func<object?, bool> keeps) => source switch
+    {
+        null => throw new ArgumentNullException(nameof(source)),
+        IEnumerable<object?> objects => Keep<object?, TResult>(objects, keeps),
+        IEnumerable<TResult> typed => Keep<TResult, TResult>(typed, keeps),
+        TResult[,] or TResult[,,] => Keep<TResult, TResult>(ElementsOf(Unsafe.As<TResult[]>(source)), keeps),
+        _ => Keep<object?, TResult>(Boxes(source), keeps),
+    };
+
+    private static IEnumerable<TResult> Keep<T, TResult>(IEnumerable<T> items, Func<object?, bool> keeps) =>
+        Select(Where(items, element => keeps(element)), static element => (TResult)(object)element!);
+
+    private static IEnumerable<T> ElementsOf<T>(T[] array) =>
+        Select(Range(0, array.Length), index => TypedArrays.Elements(array)[index]);
+
+    private static IEnumerable<object?> Boxes(IEnumerable source)
+    {
+        foreach (object? element in source)
+        {
+            yield return element;
+        }
+    }
+}
