@@ -44,7 +44,10 @@ static IrValue *answer_for_host(CilHost *host, IrBuilder *builder, IrValue *call
     IrValue *object = ir_operand(call, 0), *answer = NULL;
     if (question->kind == CALLEE_FIELD && question->number != VERSION_NONE)
         return ir_emit_alloc(builder, ir_constant(builder->function, IR_I64, sizeof(int32_t)), 0);
-    if (question->kind == CALLEE_FIELD) return cil_column_address(host, builder, question->field, object);
+    if (question->kind == CALLEE_FIELD) {
+        IrValue *refusal = cil_refuse_host_field(host, builder, question->field);
+        return refusal ? refusal : cil_column_address(host, builder, question->field, object);
+    }
     VEC_EACH (path, origins.paths) {
         CilType *type = host->paths.items[*path].type;
         origins.is_numbered |= !cil_element_of(type) && !cil_is_exact(type);
@@ -113,6 +116,8 @@ static IrValue *answer(CilHost *host, IrValue *call, CilOrigins origins) {
     switch (question->kind) {
     case CALLEE_IS_INSTANCE:
         if (may_be_hosted) cil_add_tested_tags(host, &origins.tags, question->type);
+        if (may_be_hosted && question->number == TEST_UNBOXES)
+            cil_add_unboxed_tags(host, &origins.tags, question->type);
         return answer_by_tags(host, &builder, call, origins.tags);
     // A store of a reference into the host's array is reported as such.
     case CALLEE_ACCEPTS: return answer_by_tags(host, &builder, call, origins.tags);

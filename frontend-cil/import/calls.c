@@ -124,7 +124,7 @@ void cil_call_virtual(CilTranslator *translator, CilMethod *method, CilType *rec
     if (cil_is_reference(method->owner)) cil_check_reference(translator, cil_coerce(translator, object->value, IR_PTR));
     // C# names the method of object, whose overrides are without number.
     if (object->declared && cil_is_named(receiver, "System.Object") &&
-        !cil_is_library_code(translator->importer, object->declared->assembly))
+        (object->declared->is_sealed || !cil_is_library_code(translator->importer, object->declared->assembly)))
         receiver = object->declared;
     bool is_fixed = !method->is_virtual || method->is_final || method->owner->is_sealed;
     if (invokes_delegate(method) || !(is_fixed || cil_is_refused_in_every_override(translator->importer, method)))

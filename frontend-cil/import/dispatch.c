@@ -87,6 +87,11 @@ static IrValue *emit_case_test(CilHost *host, IrBuilder *builder, CilCallee *res
     return matches;
 }
 
+static bool is_wrapper(const CilType *type) {
+    return cil_is_named(type, CIL_READ_ONLY_COLLECTION) ||
+           cil_is_named(type, "System.Collections.ObjectModel.Collection`1");
+}
+
 static void add_case(CilHost *host, IrBuilder *builder, const IrValue *call, uint32_t tag, IrValue *matches) {
     CilImporter *importer = host->importer;
     CilCallee *target = cil_find_target(importer, cil_callee_of(call)->method, tag);
@@ -98,7 +103,7 @@ static void add_case(CilHost *host, IrBuilder *builder, const IrValue *call, uin
     if (is_recursive && strncmp(importer->tags.items[tag].type->name, "<>z__", 5) == 0) return;
     host->case_count++;
     CilMethod *thrower =
-        is_recursive && cil_is_named(target->target->owner, CIL_READ_ONLY_COLLECTION)
+        is_recursive && is_wrapper(target->target->owner)
             ? cil_find_device_method(importer, "Cil2Spv.Device.ReadOnlyCollections", "RefuseNested", NULL)
             : NULL;
     if (is_recursive && !thrower)

@@ -52,6 +52,8 @@ IrValue *cil_buffer_address(CilHost *host, c2s_buffer_kind kind, uint32_t path, 
 CilType *cil_element_of(CilType *type);
 // The answer to a question about the array, string or GpuBuffer at a path.
 IrValue *cil_answer_at_path(CilHost *host, const CilCallee *question, uint32_t path);
+// What stands for the address of a field of the host that no kernel can use; NULL for other fields.
+IrValue *cil_refuse_host_field(CilHost *host, IrBuilder *builder, const CilField *field);
 // Answers what paths and options decide. Returns whether it changed something.
 bool cil_link_paths(CilHost *host);
 
@@ -83,6 +85,8 @@ CilOrigins cil_find_origins(CilHost *host, const IrPointsTo *points_to, IrValue 
 void cil_add_host_tags(CilHost *host, CilTagSet *tags, CilType *bound);
 // Likewise for a type test, which also knows the boxed primitives and strings.
 void cil_add_tested_tags(CilHost *host, CilTagSet *tags, CilType *tested);
+// Adds the program's enums, and the primitive, that unbox as this type.
+void cil_add_unboxed_tags(CilHost *host, CilTagSet *tags, CilType *type);
 // Makes the host use the kernel's tags for these types, and for each whose System.Type the kernel holds.
 void cil_name_types(CilHost *host, CilTagSet tags);
 // The type of the field or element that the reference was loaded from; NULL if that is not evident.

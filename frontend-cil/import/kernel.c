@@ -61,21 +61,21 @@ static void build_entry(CilHost *host) {
     arena_free(&scratch);
 }
 
-// A collection's way to grow keeps its fields in memory, though following their stores may show that it never does.
-static bool settle_sizes(CilHost *host) {
+// An object that stays in memory hides what its fields hold, unless their stores are followed. That shows receivers,
+// and that a small collection never grows.
+static bool follow_stores(CilHost *host) {
     IR_EACH_BLOCK (block, host->unit.function)
         IR_EACH_VALUE (value, block)
-            if (value->op == IR_ALLOC && ir_operand(value, 0)->op != IR_CONST)
-                return ir_forward_loads(host->unit.function);
+            if (value->op == IR_ALLOC && value->imm) return ir_forward_loads(host->unit.function);
     return false;
 }
 
 // Each step is tried only when those before it, which give better code, have nothing left to do.
 static bool resolve_further(CilHost *host) {
-    return cil_link_group(host) || cil_link_paths(host) || cil_link_randoms(host) || cil_settle_constants(host) ||
-           cil_dispatch_calls(host) || cil_close_dispatches(host) || cil_link_list_versions(host) ||
-           cil_answer_questions(host, true) || cil_answer_questions(host, false) || cil_link_text(host) ||
-           settle_sizes(host);
+    return cil_link_group(host) || cil_link_paths(host) || follow_stores(host) || cil_link_randoms(host) ||
+           cil_settle_constants(host) || cil_dispatch_calls(host) || cil_close_dispatches(host) ||
+           cil_link_list_versions(host) || cil_answer_questions(host, true) || cil_answer_questions(host, false) ||
+           cil_link_text(host);
 }
 
 static bool tests_arguments(const IrFault *fault) {

@@ -50,8 +50,10 @@ IrValue *cil_box(CilTranslator *translator, CilType *type, CilOperand operand) {
 }
 
 // The value is a field without a name, so that the host's boxes travel in a column like any other field.
+// An enum shares that of its underlying type.
 IrValue *cil_unbox(CilTranslator *translator, IrValue *box, CilType *type) {
     if (box->op == IR_ALLOC) return box;
+    if (type->is_enum && type->kind < CIL_STRUCT) type = cil_primitive_type(translator->program, type->kind);
     cil_use_layout(translator, type);
     if (!type->import)
         type->import = arena_copy(translator->importer->arena, &(CilField){.owner = type, .type = type, .name = ""},

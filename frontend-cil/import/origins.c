@@ -102,10 +102,11 @@ static bool is_candidate(const CilHost *host, const CilType *type, const CilType
            type->assembly == host->importer->program->main || type->assembly == host->source->method->owner->assembly;
 }
 
-// The comparers that the framework's collections choose for themselves.
+// The comparers that the framework's collections choose for themselves. The one for plain objects may need the
+// runtime, so it counts only if there is no other.
 static void add_default_comparers(CilHost *host, CilTagSet *tags, CilType *bound) {
     CilProgram *program = host->importer->program;
-    bool equates = cil_is_named(bound, GENERIC "IEqualityComparer`1");
+    bool found = tags->count, equates = cil_is_named(bound, GENERIC "IEqualityComparer`1");
     if (!equates && !cil_is_named(bound, GENERIC "IComparer`1")) return;
     CilType *key = bound->arguments.items[0];
     if (cil_is_named(key, "System.String")) { // their default order is a culture's
@@ -113,10 +114,11 @@ static void add_default_comparers(CilHost *host, CilTagSet *tags, CilType *bound
         return;
     }
     CilType *ability = cil_core_type(program, equates ? "System.IEquatable`1" : "System.IComparable`1");
-    if ((equates && !cil_is_reference(key)) || !cil_is_instance(key, cil_instantiate_type(ability, bound->arguments)))
-        return;
-    CilType *comparer =
-        cil_core_type(program, equates ? GENERIC "GenericEqualityComparer`1" : GENERIC "GenericComparer`1");
+    bool is_able = cil_is_instance(key, cil_instantiate_type(ability, bound->arguments));
+    if (equates ? !cil_is_reference(key) || (!is_able && found) : !is_able) return;
+    CilType *comparer = cil_core_type(program, !equates  ? GENERIC "GenericComparer`1"
+                                               : is_able ? GENERIC "GenericEqualityComparer`1"
+                                                         : GENERIC "ObjectEqualityComparer`1");
     add_tag(host, tags, add_type(host, cil_instantiate_type(comparer, bound->arguments), false));
 }
 
@@ -125,7 +127,6 @@ void cil_add_host_tags(CilHost *host, CilTagSet *tags, CilType *bound) {
     uint32_t own_tag = add_type(host, bound, !cil_is_exact(bound));
     if (bound->kind != CIL_CLASS || (!bound->is_abstract && !bound->is_interface)) add_tag(host, tags, own_tag);
     if (cil_is_exact(bound)) return;
-    add_default_comparers(host, tags, bound);
     bool has_elements = bound->is_interface && bound->arguments.count == 1;
     if (has_elements) {
         CilType *array = cil_array_type(bound->arguments.items[0], 0);
@@ -148,6 +149,7 @@ void cil_add_host_tags(CilHost *host, CilTagSet *tags, CilType *bound) {
             cil_is_instance(cil_array_type(element, 0), bound))
             add_tag(host, tags, add_type(host, cil_array_type(element, 0), false));
     }
+    add_default_comparers(host, tags, bound);
 }
 
 void cil_add_tested_tags(CilHost *host, CilTagSet *tags, CilType *tested) {
@@ -159,6 +161,15 @@ void cil_add_tested_tags(CilHost *host, CilTagSet *tags, CilType *tested) {
         CilType *type = kind < CIL_STRUCT ? cil_primitive_type(program, kind) : cil_core_type(program, "System.String");
         if (cil_is_instance(type, tested)) add_tag(host, tags, add_type(host, type, false));
     }
+}
+
+void cil_add_unboxed_tags(CilHost *host, CilTagSet *tags, CilType *type) {
+    if (type->kind >= CIL_STRUCT) return;
+    add_tag(host, tags, add_type(host, cil_primitive_type(type->program, type->kind), false));
+    if (host->importer->classes.count == 0) list_classes(host->importer);
+    VEC_EACH (class, host->importer->classes)
+        if ((*class)->kind == type->kind && !(*class)->is_open && (*class)->assembly != host->importer->library)
+            add_tag(host, tags, add_type(host, *class, false));
 }
 
 void cil_name_types(CilHost *host, CilTagSet tags) {

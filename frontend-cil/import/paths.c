@@ -128,7 +128,28 @@ IrValue *cil_answer_at_path(CilHost *host, const CilCallee *question, uint32_t p
     return cil_path_argument(host, C2S_ARGUMENT_DIMENSION, result, path, dimension);
 }
 
-static IrValue *place_of(CilHost *host, uint32_t parent, CilField *field) {
+static bool holds_types(const CilType *type) {
+    while (type->element) type = type->element;
+    for (uint32_t i = 0; i < type->arguments.count; i++)
+        if (holds_types(type->arguments.items[i])) return true;
+    return cil_is_named(type, "System.Type");
+}
+
+// In a kernel a Type is a constant, which no object of the host would equal.
+IrValue *cil_refuse_host_field(CilHost *host, IrBuilder *builder, const CilField *field) {
+    if (!holds_types(field->type)) return NULL;
+    CilProblem problem = cil_problem(host->importer, DIAGNOSTIC_NEEDS_RUNTIME,
+                                     "'%s' holds a Type of the host, which a kernel cannot use; compare it before the "
+                                     "launch, or use a type parameter",
+                                     field->name);
+    return ir_emit_call(builder, cil_declare_refusal(host->importer, problem, IR_PTR, true)->function, NULL);
+}
+
+static IrValue *place_of(CilHost *host, IrValue *call, uint32_t parent) {
+    CilField *field = cil_callee_of(call)->field;
+    IrBuilder builder = ir_build_before(call);
+    IrValue *refusal = cil_refuse_host_field(host, &builder, field);
+    if (refusal) return refusal;
     return cil_buffer_address(host, C2S_BUFFER_VARIABLE, cil_add_field_path(host, parent, field), field, field->type);
 }
 
@@ -145,7 +166,7 @@ static IrValue *answer_about_path(CilHost *host, IrValue *call, uint32_t path) {
     switch (question->kind) {
     case CALLEE_FIELD:
         if (!cil_is_reference(question->field->owner) || question->number != VERSION_NONE) return NULL;
-        return place_of(host, path, question->field);
+        return place_of(host, call, path);
     case CALLEE_BUFFER_DATA:
         if (!cil_element_of(known.type) && !cil_is_named(known.type, "System.Object")) return NULL;
         return cil_buffer_address(host, C2S_BUFFER_ELEMENTS, path, NULL, question->type);
@@ -192,7 +213,7 @@ static bool link_call(CilHost *host, IrValue *call) {
     else if (callee->kind == CALLEE_WORK_ITEM)
         answer = answer_about_work_item(host, call, callee->number);
     else if (callee->kind == CALLEE_STATIC)
-        answer = place_of(host, C2S_NONE, callee->field);
+        answer = place_of(host, call, C2S_NONE);
     else if (path != C2S_NONE && callee->kind == CALLEE_VIRTUAL)
         return link_virtual(host, call, path);
     else if (path != C2S_NONE)

@@ -200,7 +200,7 @@ internal sealed unsafe class GraphPlan
             }
 
             string owner = Runtime.Text(buffer->Owner), name = Runtime.Text(buffer->Name);
-            if (name.Length == 0 && type.ToString() == owner)
+            if (name.Length == 0 && (type.IsEnum ? type.GetEnumUnderlyingType() : type).ToString() == owner)
             {
                 Add(index, type, 0);
             }

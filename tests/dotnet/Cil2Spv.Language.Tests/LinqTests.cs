@@ -109,6 +109,7 @@ public class LinqTests
         int[] array = [0, 4, 3, 5];
         Agree(i => Fold(
             Flag(array.Select(v => i / v).Any()),
+            array.Select(v => i / v).Skip(i % 6).TryGetNonEnumeratedCount(out int count) ? count : -1,
             Flag(array.Select(v => i / v).Concat(array).Skip(i % 10).Any()),
             array.Where(v => i / v >= 0).Where(v => v < 5).Select(v => v + i).Last(),
             array.Append(7).Select(v => i / v).Skip(1).Sum()));

@@ -12,6 +12,27 @@ public class LoopObjectTests
         public int Value;
     }
 
+    sealed class Link
+    {
+        public readonly Link?[] Children = new Link?[2];
+        public Link? Next;
+    }
+
+    [Fact]
+    public void AnObjectHoldsBothTheHostsAndTheKernelsOwn()
+    {
+        Link tail = new() { Next = new() };
+        Agree(i =>
+        {
+            Link root = new();
+            root.Children[i % 2] = new Link { Next = root };
+            root.Next = tail;
+            int length = 0;
+            for (Link? link = root.Children[0] ?? root; link is not null; link = link.Next) length++;
+            return length;
+        });
+    }
+
     [Fact]
     public void AnImmutableObjectIsReplaced() => Agree(i =>
     {

@@ -15,6 +15,36 @@ public class LookupTests
 
     private sealed record Floor(int Row, int Column, int Height) : Place(Row, Column);
 
+    private sealed class Ticket(int number)
+    {
+        public override bool Equals(object? other) => other is Ticket ticket && ticket.GetHashCode() == number;
+
+        public override int GetHashCode() => number;
+    }
+
+    private sealed class Basket : System.Collections.ObjectModel.Collection<short>;
+
+    [Fact]
+    public void KeysWithTheirOwnEquals()
+    {
+        Dictionary<Ticket, int> prizes = new() { [new(7)] = 100, [new(99)] = 5 };
+        Agree(i => prizes.GetValueOrDefault(new Ticket(i)));
+    }
+
+    [Fact]
+    public void ASubclassOfCollection()
+    {
+        Basket basket = [4, 5, 6];
+        Agree(i => basket[i % basket.Count]);
+    }
+
+    [Fact]
+    public void ABoxedEnumAndItsUnderlyingTypeUnboxAsEachOther()
+    {
+        object[] boxes = [Level.High, (byte)1, 70];
+        AgreeOn<InvalidCastException>(i => (byte)boxes[i % 3] + (int)(Level)boxes[i % 2]);
+    }
+
     [Fact]
     public void StringKeys()
     {

@@ -20,6 +20,15 @@ internal static class EnumerableEnds
         return items.MoveNext();
     }
 
+    public static bool TryGetNonEnumeratedCount<T>(IEnumerable<T> source, out int count)
+    {
+        ArgumentNullException.ThrowIfNull(source);
+        long known = Shortcuts.CountCheaply(source);
+        known = known < 0 && source is System.Collections.ICollection untyped ? untyped.Count : known;
+        count = checked((int)Math.Max(known, 0));
+        return known >= 0;
+    }
+
     /// <summary>Serves Last and LastOrDefault.</summary>
     public static T? TryGetLastNonIterator<T>(IEnumerable<T> source, out bool found)
     {
