@@ -124,8 +124,10 @@ static VkResult add_slab(c2s_device *device, HeapKind kind, Slab **list, uint64_
     Slab *slab = calloc(1, sizeof *slab + count * sizeof *slab->blocks);
     if (!slab) return VK_ERROR_OUT_OF_HOST_MEMORY;
     slab->size = capacity * count;
+    uint64_t start = system_now();
     VkResult result = back_slab(device, slab, kind);
     if (result == VK_SUCCESS) result = cut_slab(device, slab, kind, capacity);
+    device->counters.setup_nanoseconds += system_now() - start;
     if (result != VK_SUCCESS) {
         destroy_slab(device, slab);
         return result;

@@ -30,7 +30,8 @@ typedef struct Job {
     uint64_t *addresses;
     Use *uses;
     Pipelines *pipelines;
-    uint64_t sibling; // the queue's `command_total` after the last dispatch of the present box, or 0
+    uint64_t sibling;              // the queue's `command_total` after the last dispatch of the present box, or 0
+    double transfer_time_per_item; // a guess, for the host memory that it touches
     c2s_profile cost;
     c2s_error outcome; // only its status is valid until a launch that waits faults
 

@@ -126,6 +126,7 @@ VkResult pipelines_create(c2s_device *device, Pipelines *pipelines, const Specia
     lock_take(&device->lock);
     if (result == VK_SUCCESS) *pipeline = built;
     if (time > pipelines->build_time) pipelines->build_time = time;
+    device->counters.setup_nanoseconds += (uint64_t)time;
     lock_drop(&device->build_lock);
     return result;
 }

@@ -36,7 +36,9 @@ VkPipeline specialize_choose(Job *job, const Box *box, uint32_t variant) {
     Specialization wanted = {.variant = variant};
     Specialized *place = read_lengths(job, &wanted) ? find_place(pipelines, &wanted) : NULL;
     if (place && !place->is_taken) {
-        place->time += pipelines->time_per_item * box_volume(box);
+        // A faster kernel gains nothing while it waits for the bus.
+        double time_per_item = pipelines->time_per_item - job->transfer_time_per_item;
+        if (time_per_item > 0) place->time += time_per_item * box_volume(box);
         double wait = job->device->time_before_specializing;
         place->is_taken =
             wait == 0 || (place->time > wait && place->time > TIME_PER_BUILD_TIME * pipelines->build_time);

@@ -12,6 +12,7 @@
 #define SMALLEST_PART (1536 * KIB)
 #define LARGEST_PART (24 * MIB)
 #define LARGEST_FERRIED_PART (256 * MIB) // each has a copy in locked host memory
+#define USUAL_TIME_PER_BYTE 0.04         // nanoseconds on a bus of 25 GB/s
 
 enum { PARTS_AHEAD = 3, FERRIED_PARTS_AHEAD = PARTS_AHEAD + 2, SAMPLED_PARTS = 3, PARTS_WANTED = 4 };
 
@@ -88,6 +89,7 @@ static c2s_status choose_streams(Stream *stream, c2s_error *error) {
     const Region *regions = stream->resident.footprint.regions;
     uint64_t bytes = 0;
     for (uint32_t group = 0; group < survey->group_count; group++) bytes += interval_size(regions[group].touched);
+    stream->job->transfer_time_per_item = USUAL_TIME_PER_BYTE * (double)bytes / box_volume(&stream->job->box);
     if (bytes < smaller(STREAMS_FROM, part_budget(stream->job->device)) || !bytes) return C2S_OK;
     uint64_t count = count_indices_for(stream->job, bytes);
     if (count >= stream->total) return C2S_OK;

@@ -220,6 +220,7 @@ typedef struct c2s_counters {
     // Dispatches of a variant that has any guard; that merges work items; that needs aligned buffers.
     uint64_t guarded_dispatches, merged_dispatches, aligned_dispatches;
     uint64_t specialized_dispatches; // of a pipeline that was built for the lengths of their loops
+    uint64_t setup_nanoseconds;      // spent on what later launches reuse: pipelines, and memory for the pool
 } c2s_counters;
 
 C2S_API void c2s_device_counters(c2s_device *device, c2s_counters *counters);

@@ -65,6 +65,26 @@ DEVICE_TEST(format1, loop_lengths_and_both_directions) {
     cr_assert_gt(fixture_count(fixture, &(c2s_counters){0}).specialized_dispatches, 0);
 }
 
+DEVICE_TEST(format1, loop_lengths_count_only_in_a_kernel_that_is_slower_than_its_transfers) {
+    c2s_device *device = fixture->device;
+    c2s_module *nested = load_kept(fixture, "Nested");
+    int values[64] = {0};
+    uint64_t count = 64;
+    c2s_parameter parameters[] = {{C2S_VALUE(int, 1)}, {C2S_VALUE(int, 3)}, {C2S_ARRAY(values, count)}};
+    EXPECT_OK(c2s_device_call(device, nested, &count, parameters, 3, ERROR));
+    for (int is_slow = 0; is_slow <= 1; is_slow++) {
+        Pipelines *pipelines = NULL;
+        lock_take(&device->lock);
+        EXPECT_OK(pipelines_find(device, nested, &pipelines, ERROR));
+        device->time_before_specializing = 0.1;
+        pipelines->build_time = 0;
+        pipelines->time_per_item = is_slow ? 10 : 0.01;
+        lock_drop(&device->lock);
+        EXPECT_OK(c2s_device_call(device, nested, &count, parameters, 3, ERROR));
+        cr_assert_eq(fixture_count(fixture, &(c2s_counters){0}).specialized_dispatches > 0, is_slow);
+    }
+}
+
 Test(format1, every_truncation_and_every_damaged_byte_is_refused) {
     size_t size = 0;
     char *bytes = read_kept("Reverse", &size);

@@ -76,6 +76,7 @@ internal struct DeviceCounters
     public long Launches, Dispatches, Barriers, Submissions;
     public long MemoryHeld;
     public long GuardedDispatches, MergedDispatches, AlignedDispatches, SpecializedDispatches;
+    public long SetupNanoseconds;
 }
 
 [StructLayout(LayoutKind.Sequential)]
