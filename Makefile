@@ -178,14 +178,11 @@ lint-includes:
 
 lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter-out $(OTHER_SYSTEM) %.h,$(C_FILES)))
 
-# How far the static analyzer explores each function. Its time grows in step; clang's own default is 225000.
-ANALYZER_NODES ?= 40000
-
 $(BUILD)/tidy/%.ok: %.c .clang-tidy
 	@mkdir -p $(@D)
 	@echo "  TIDY  $<"
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(TEST_MACROS) -fno-caret-diagnostics \
-		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES) -idirafter "$$($(CC) -print-file-name=include)"
+		-idirafter "$$($(CC) -print-file-name=include)"
 	@$(CC) $(LANGUAGE) $(TEST_MACROS) -MM -MP -MT $@ -MF $(@:.ok=.d) $<
 	@touch $@
 
