@@ -1,4 +1,5 @@
 using System.Diagnostics;
+using System.Numerics;
 
 namespace Bench.Rows;
 
@@ -8,11 +9,11 @@ namespace Bench.Rows;
 /// </summary>
 static class Combinations
 {
-    const int SettlingCalls = 5, Turns = 12, FewestCalls = 4;
+    const int SettlingCalls = 5, Turns = 24, FewestCalls = 4;
     const double TurnSeconds = 0.015;
 
     // Until the JIT has optimised the kernel, the CPU's speed is not its own.
-    const double JitSeconds = 0.15;
+    const double JitSeconds = 0.2;
 
     // A member that is this many times slower than the other sits out the later turns.
     const double Hopeless = 30;
@@ -26,6 +27,8 @@ static class Combinations
         foreach ((int power, int steps) in iterations)
             yield return Row($"2^{power} items of {steps} steps", () => Iteration([1 << power], steps));
         yield return Row($"sizes from 2^6 to 2^{middle}", () => Iteration(Spread(6, middle), steps: 4));
+        yield return Row($"a new kernel, 2^{middle} sums", () => Sums<int>(1 << middle));
+        yield return Row($"a new kernel, 2^{large + 2} sums", () => Sums<uint>(4 << large));
         yield return Row($"a histogram of 2^{middle}", () => Histogram(1 << middle));
         yield return Row($"2^{middle - 2} written objects", () => Particles(1 << (middle - 2)));
 
@@ -35,29 +38,37 @@ static class Combinations
     /// <summary>One call, which may be several launches, and a check of all calls so far.</summary>
     sealed record Work(Action<GpuDevice> Call, Func<int, bool> IsRightAfter);
 
+    readonly record struct Tally(double Seconds, int Calls)
+    {
+        public double Mean => Seconds / Calls;
+
+        public static Tally operator +(Tally a, Tally b) => new(a.Seconds + b.Seconds, a.Calls + b.Calls);
+    }
+
     static Result Compare(GpuDevice gpu, Work work)
     {
         GpuDevice[] devices = [Gpu.Combine(gpu, Gpu.Cpu), gpu, Gpu.Cpu];
         int calls = 0;
         WarmUpLibrary(devices[0]);
         Clock.Median(() => Call(Gpu.Cpu), JitSeconds);
-        for (int call = 0; call < SettlingCalls; call++) Call(devices[0]);
+        foreach (GpuDevice device in devices)
+            for (int call = 0; call < SettlingCalls; call++) Call(device);
 
-        List<double>[] turns = [[], [], []];
+        Tally[] totals = new Tally[devices.Length];
         for (int turn = 0; turn < Turns; turn++)
         {
-            for (int side = 0; side < devices.Length; side++)
+            // Each side follows each of the others equally often.
+            foreach (int side in (int[])[turn % 2, 1 - turn % 2, 2])
             {
-                if (turn == 0 || side == 0 || turns[side].Min() < Hopeless * turns[3 - side].Min())
-                    turns[side].Add(TakeTurn(devices[side]));
+                if (turn == 0 || side == 0 || totals[side].Mean < Hopeless * totals[3 - side].Mean)
+                    totals[side] += TakeTurn(devices[side]);
             }
         }
         Data.Verify(work.IsRightAfter(calls), devices[0].Name);
 
-        int best = turns[1].Average() < turns[2].Average() ? 1 : 2;
-        return new(turns[0].Average(), best == 1 ? "the GPU alone" : "Gpu.Cpu alone", turns[best].Average(),
-            $"first turn {Table.Format(turns[0][0])} against {Table.Format(Math.Min(turns[1][0], turns[2][0]))}; " +
-            $"the other member {Table.Format(turns[3 - best].Average())}");
+        int best = totals[1].Mean < totals[2].Mean ? 1 : 2;
+        return new(totals[0].Mean, best == 1 ? "the GPU alone" : "Gpu.Cpu alone", totals[best].Mean,
+            $"the other member {Table.Format(totals[3 - best].Mean)}");
 
         void Call(GpuDevice device)
         {
@@ -66,14 +77,14 @@ static class Combinations
         }
 
         // The first call wakes threads and fills caches after the other device's turn, and is not timed.
-        double TakeTurn(GpuDevice device)
+        Tally TakeTurn(GpuDevice device)
         {
             Call(device);
             long start = Stopwatch.GetTimestamp();
             int count = 0;
             for (; count < FewestCalls || Stopwatch.GetElapsedTime(start).TotalSeconds < TurnSeconds; count++)
                 Call(device);
-            return Stopwatch.GetElapsedTime(start).TotalSeconds / count;
+            return new(Stopwatch.GetElapsedTime(start).TotalSeconds, count);
         }
     }
 
@@ -96,6 +107,15 @@ static class Combinations
         {
             foreach (int size in sizes) device.For(0, size, i => results[i] = Iterate(seeds[i], steps));
         }
+    }
+
+    // Each type gives a kernel of which the combination knows nothing yet.
+    static Work Sums<T>(int n) where T : unmanaged, IBinaryInteger<T>
+    {
+        T[] terms = new T[n], sums = new T[n];
+        for (int i = 0; i < n; i++) terms[i] = T.CreateTruncating(i);
+        return new(device => device.For(0, n, i => sums[i] = terms[i] + terms[i]),
+            _ => Data.Samples(n).All(i => sums[i] == T.CreateTruncating(2 * i)));
     }
 
     static Work Histogram(int n)

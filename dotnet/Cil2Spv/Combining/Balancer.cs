@@ -14,17 +14,23 @@ internal sealed class Balancer(int memberCount, int cpu)
     // A part of the race that took this long tells as much as two launches alone.
     private const double TellingSeconds = 0.02;
 
+    // How many times slower the CPU and a GPU can make each other.
+    private const double MostHindrance = 3;
+
     // A launch that cannot be shared stays on one member, unless that goes badly wrong.
     private const double GraceSeconds = 300e-6, UnsharedGraceSeconds = 0.25, GraceFraction = 0.04;
 
-    private const double SwitchingSeconds = 50e-6, FrequencyWeight = 1.0 / 16;
+    private const double SwitchingSeconds = 200e-6;
+
+    // The busiest way has run for the most time over about the last 32 launches.
+    private const double Forgetting = 31.0 / 32;
 
     private readonly SizeClasses sizes = new(memberCount, cpu, firstLeader: cpu == 0 ? 1 : 0);
     private readonly Recent[] fractions = new Recent[memberCount];
     private readonly int[] soloRuns = new int[memberCount];
+    private readonly double[] recentSeconds = new double[memberCount + 1];
     private Contest? lastContest;
-    private int launches;
-    private double gpuFrequency;
+    private int launches, busiest;
     private bool hasRaced, canShare;
 
     /// <summary>The way that gives each member a share in advance. Lower ways are the members alone.</summary>
@@ -44,7 +50,7 @@ internal sealed class Balancer(int memberCount, int cpu)
         if (launches < OpeningLaunches)
         {
             bool triesSharing = mayShare && canShare && !contest.IsMeasured(Shared) && contest.SharingPromises;
-            if (OpeningMember(triesSharing || contest.Leader == Shared) is int member)
+            if (OpeningMember(contest, triesSharing || contest.Leader == Shared) is int member)
             {
                 return member;
             }
@@ -55,9 +61,9 @@ internal sealed class Balancer(int memberCount, int cpu)
             }
         }
 
-        if (StaysOnGpu(contest))
+        if (StaysWithBusiest(contest))
         {
-            return contest.FastestMember(except: cpu);
+            return busiest;
         }
 
         int way = contest.Choose(mayShare, GraceIn(contest));
@@ -69,8 +75,8 @@ internal sealed class Balancer(int memberCount, int cpu)
         return way;
     }
 
-    public bool IsSettledOnCpu(long items) =>
-        launches >= OpeningLaunches && gpuFrequency <= 0.5 && sizes.Find(items).Leader == cpu;
+    public bool IsSettledOn(int member, long items) =>
+        launches >= OpeningLaunches && busiest == member && sizes.Find(items).IsSettledOn(member);
 
     /// <summary>The member that the CPU has to keep pace with, and that takes over if it does not.</summary>
     public (int Member, Pace Pace) RivalOfCpu(long items)
@@ -82,7 +88,8 @@ internal sealed class Balancer(int memberCount, int cpu)
 
         // When the CPU has proved faster, falling behind is more likely a stall than heavier work.
         bool hasProved = contest.Leader == cpu && contest.IsMeasured(cpu);
-        return (rival, new Pace(seconds, GraceIn(contest) + (hasProved ? seconds : 0), isWary));
+        double grace = Math.Max(GraceIn(contest) + (hasProved ? seconds : 0), contest.BudgetOf(cpu));
+        return (rival, new Pace(seconds, grace, isWary));
     }
 
     /// <summary>Where each member's share of <paramref name="count"/> units ends. Each gets one at least.</summary>
@@ -133,9 +140,13 @@ internal sealed class Balancer(int memberCount, int cpu)
             contest.Measure(Shared, contest.Items / speed);
         }
 
-        // Only a launch alone shows whether the members slow each other down.
+        // Only a launch alone shows whether the members slow each other down, as the CPU and a GPU do.
         contest.ElectFastest(Shared);
-        soloRuns[contest.Leader] = Math.Min(soloRuns[contest.Leader], 1);
+        double worthTrying = contest.SecondsOf(contest.Leader) * (cpu < 0 ? 1 : MostHindrance);
+        for (int member = 0; member < memberCount; member++)
+        {
+            soloRuns[member] = Math.Min(soloRuns[member], contest.SecondsOf(member) <= worthTrying ? 1 : 2);
+        }
     }
 
     public void RecordShared(long items, ReadOnlySpan<Stint> shares, double seconds)
@@ -143,6 +154,7 @@ internal sealed class Balancer(int memberCount, int cpu)
         double speed = 0;
         foreach (Stint share in shares)
         {
+            seconds = Math.Max(seconds, share.Seconds);
             speed += share.Speed;
         }
 
@@ -161,6 +173,9 @@ internal sealed class Balancer(int memberCount, int cpu)
         Contest contest = sizes.Find(run.Items);
         Record(contest, member, run, contest.Items / run.Speed, 0);
     }
+
+    /// <summary>Takes launches that the leader ran without being timed.</summary>
+    public void RecordUntimed(long items, int count) => sizes.Find(items).RecordUntimed(count);
 
     /// <summary>Takes a launch that the CPU began and <paramref name="rival"/> finished.</summary>
     public void RecordHandOver(Stint begun, int rival, Stint rest)
@@ -183,26 +198,39 @@ internal sealed class Balancer(int memberCount, int cpu)
         sizes.Find(items).RecordRefusal(seconds);
     }
 
-    // Each member runs twice, the first GPU first. Sharing that promises a gain comes before the others' second runs.
-    private int? OpeningMember(bool sharingPromises)
+    // The first GPU runs twice, and then each other member. One that lost clearly does not run again, and neither does
+    // any if sharing promises a gain.
+    private int? OpeningMember(Contest contest, bool sharingPromises)
     {
         int firstGpu = cpu == 0 ? 1 : 0,
             fewest = soloRuns.AsSpan().IndexOf(soloRuns.Min());
+        bool isWorthAnother = !sharingPromises && contest.CouldBeCold(fewest);
         return soloRuns[firstGpu] < 2 ? firstGpu
-            : soloRuns[fewest] < (sharingPromises ? 1 : 2) ? fewest
+            : soloRuns[fewest] < (isWorthAnother ? 2 : 1) ? fewest
             : null;
     }
 
-    // Where most sizes are a GPU's, a launch in between must gain on the CPU more than it costs to wake the GPU again.
-    private bool StaysOnGpu(Contest contest)
+    // A launch between others of different sizes leaves the busiest way only for more than it costs to wake that again.
+    private bool StaysWithBusiest(Contest contest)
     {
-        gpuFrequency = double.Lerp(gpuFrequency, contest.Leader == cpu ? 0 : 1, FrequencyWeight);
         bool isInBetween = contest != lastContest;
         lastContest = contest;
+        double away = contest.SecondsOf(contest.Leader);
         return isInBetween
-            && contest.Leader == cpu
-            && gpuFrequency > 0.5
-            && contest.SecondsOf(contest.FastestMember(except: cpu)) < contest.SecondsOf(cpu) + SwitchingSeconds;
+            && busiest != contest.Leader
+            && busiest != Shared
+            && contest.SecondsOf(busiest) < away + Math.Min(away, SwitchingSeconds);
+    }
+
+    private void NoteWork(int way, double seconds)
+    {
+        foreach (ref double other in recentSeconds.AsSpan())
+        {
+            other *= Forgetting;
+        }
+
+        recentSeconds[way] += seconds;
+        busiest = recentSeconds[way] > recentSeconds[busiest] ? way : busiest;
     }
 
     private double GraceIn(Contest contest) =>
@@ -222,6 +250,7 @@ internal sealed class Balancer(int memberCount, int cpu)
             sizes.NoteNews();
         }
 
+        NoteWork(way, run.Seconds);
         contest.Record(way, contest.Items / run.Speed, spent, balanced);
         if (isOpening)
         {
@@ -231,12 +260,11 @@ internal sealed class Balancer(int memberCount, int cpu)
                 soloRuns[way]++;
                 contest.ElectFastest(way);
             }
+
+            if (launches == OpeningLaunches)
+            {
+                contest.EndowWarmingMembers();
+            }
         }
     }
-}
-
-/// <summary>Some work items, and the time that one member took for them.</summary>
-internal readonly record struct Stint(long Items, double Seconds)
-{
-    public double Speed => Items / Math.Max(Seconds, 1e-9);
 }

@@ -2,40 +2,35 @@ namespace Cil2Spv.Combining;
 
 /// <summary>
 /// The ways to run one kernel at about one size: on each member alone, numbered like the members, and last shared. The
-/// leader runs the launches. Another way gets a trial of some launches when it seems faster, or when the leader has run
-/// so long that a lost trial costs only a few percent. Times are seconds for a launch of <see cref="Items"/>.
+/// leader runs the launches, and each other way saves a small part of their time. Once it can afford a trial it gets
+/// one, which ends when it has won or its savings are spent. So trials cost no more than was saved for them. Times are
+/// seconds for a launch of <see cref="Items"/>.
 /// </summary>
 internal sealed class Contest
 {
     /// <summary>What sharing adds to a launch: waking threads, and a fixed cost on every member.</summary>
     public const double SharingSeconds = 200e-6;
 
+    /// <summary>A way is ahead if the leader takes this many times as long.</summary>
+    public const double WinningMargin = 1.04;
+
+    // Ahead by this much, one launch wins a trial; else it takes two in a row.
+    private const double ClearMargin = 1.5;
     private const int None = -1;
 
-    // Between a way's trials, the launches take this many times what a trial loses.
-    private const double TrialSpacing = 32;
-    private const double WinningMargin = 1.05;
-
-    // A way that has been idle has sleeping threads and cold caches. That usually adds the first of these times, but
-    // can multiply a few launches' times by the factor, for as long as the second.
-    private const double WakingSeconds = 100e-6, ColdSeconds = 4e-3, ColdFactor = 4;
-    private const int ColdRuns = 4;
-
-    // A leader that has been faster is not challenged until its slow launches have cost this much.
-    private const double ChangingSeconds = 3 * WakingSeconds;
-
-    private readonly Way[] ways;
+    private readonly Contender[] ways;
     private readonly int shared, cpu;
-    private double clock;
-    private int challenger = None, lastLoser = None, runsAgain = None;
+    private int challenger = None, lastLoser = None;
     private Trial trial;
+
+    // The leader's time since the last loser ran.
+    private double undisturbedSeconds;
 
     /// <summary>The member <paramref name="cpu"/> runs at a <see cref="Launching.Pace"/>; -1 is none.</summary>
     public Contest(double items, int memberCount, int cpu, int leader)
     {
         (Items, shared, this.cpu, Leader) = (items, memberCount, cpu, leader);
-        ways = new Way[memberCount + 1];
-        Array.Fill(ways, new Way { Seconds = double.PositiveInfinity, Lowest = double.PositiveInfinity });
+        ways = [.. Enumerable.Range(0, memberCount + 1).Select(_ => new Contender())];
     }
 
     public double Items { get; }
@@ -57,14 +52,32 @@ internal sealed class Contest
         }
     }
 
+    // The CPU's share has no pace to stop it, so a guess at its speed is not enough.
+    private bool MayTrySharing => SharingPromises && (cpu == None || IsMeasured(cpu));
+
+    private double ToBeat => ways[Leader].Seconds;
+
     /// <summary>Measured, else guessed, else infinite.</summary>
     public double SecondsOf(int way) => ways[way].Seconds;
 
-    public bool IsMeasured(int way) => ways[way].Runs > 0;
+    public bool IsMeasured(int way) => ways[way].IsMeasured;
+
+    public bool IsWarming(int way) => ways[way].IsWarming;
+
+    /// <summary>Whether a way that has run once might beat the leader when it is warm.</summary>
+    public bool CouldBeCold(int way) => Trial.CouldBeCold(SecondsOf(way), ToBeat);
+
+    public bool IsSettledOn(int way) => way == Leader && challenger == None && !IsWarming(way);
 
     public bool HasJustBegunTrial(int way) => way == challenger && trial.Runs == 0;
 
-    public void Guess(int way, double seconds) => ways[way].Seconds = ways[way].Lowest = seconds;
+    /// <summary>What the way may still lose against the leader.</summary>
+    public double BudgetOf(int way) => way == challenger ? trial.Budget - trial.Loss : 0;
+
+    public void Guess(int way, double seconds) => ways[way].Guess(seconds);
+
+    /// <summary>Takes a time without judging it.</summary>
+    public void Measure(int way, double seconds) => ways[way].Measure(seconds, startsAfresh: HasJustBegunTrial(way));
 
     public int FastestMember(int except = None)
     {
@@ -80,14 +93,14 @@ internal sealed class Contest
     /// <summary>The way for the next launch. The CPU may fall behind by <paramref name="grace"/>.</summary>
     public int Choose(bool mayShare, double grace)
     {
-        if (runsAgain != None)
+        if (!IsMeasured(Leader) && challenger == None && IsAhead(SecondsOf(FastestMember())))
         {
-            return runsAgain;
+            Appoint(FastestMember());
         }
 
         for (int way = 0; way < ways.Length && challenger == None; way++)
         {
-            if (way != Leader && DeservesTrial(way, grace) && (way != shared || (mayShare && SharingPromises)))
+            if (way != Leader && CanAffordTrial(way, grace) && (way != shared || (mayShare && MayTrySharing)))
             {
                 BeginTrial(way);
             }
@@ -101,32 +114,23 @@ internal sealed class Contest
         return Leader != shared || mayShare ? Leader : FastestMember();
     }
 
-    public void BeginTrial(int way) =>
-        (challenger, trial) = (way, new Trial { Savings = (clock - ways[way].LastRun) / TrialSpacing });
-
-    /// <summary>Takes a time without judging it.</summary>
-    public void Measure(int way, double seconds)
-    {
-        ref Way record = ref ways[way];
-        record.Lowest = record.Runs == 0 ? seconds : Math.Min(record.Lowest, seconds);
-        record.Runs = Math.Min(record.Runs + 1, 2);
-        if (HasJustBegunTrial(way))
-        {
-            record.Times = default;
-        }
-
-        record.Times.Add(seconds);
-        record.Lead = 0;
-        record.Seconds = record.Times.Value;
-        record.LastRun = clock;
-        runsAgain = IsDoubtful(way) ? way : runsAgain == way ? None : runsAgain;
-    }
+    public void BeginTrial(int way) => (challenger, trial) = (way, new Trial(ways[way].Withdraw()));
 
     /// <summary>Makes the fastest member the leader at once, after <paramref name="latest"/> has run.</summary>
     public void ElectFastest(int latest)
     {
-        Leader = FastestMember();
-        (lastLoser, runsAgain) = (latest == Leader ? None : latest, None);
+        Appoint(FastestMember());
+        (lastLoser, undisturbedSeconds) = (latest == Leader ? None : latest, 0);
+    }
+
+    /// <summary>Pays for one more trial of each member whose few runs so far were still getting faster.</summary>
+    public void EndowWarmingMembers()
+    {
+        double gift = Math.Min(ToBeat, (Trial.ColdSeconds + ToBeat) / 4);
+        for (int member = 0; member < shared; member++)
+        {
+            ways[member].Save(IsWarming(member) && CouldBeCold(member) ? gift : 0, ToBeat);
+        }
     }
 
     /// <summary>
@@ -135,124 +139,100 @@ internal sealed class Contest
     /// </summary>
     public void Record(int way, double seconds, double spent, double balanced)
     {
-        bool isBackFromIdle =
-            way == Leader && ways[way].Runs > 1 && lastLoser != None && clock - ways[lastLoser].LastRun < ColdSeconds;
-        double excess = seconds - ways[way].Seconds;
-        clock += spent;
-        if (isBackFromIdle && excess > 0 && seconds < ColdFactor * ways[way].Seconds + WakingSeconds)
+        if (way == Leader)
         {
-            // That the leader has gone cold is a cost of the trial, and no reason to depose it.
-            ways[lastLoser].Pause += TrialSpacing * excess;
+            RecordLeader(seconds, spent);
             return;
         }
 
+        // A GPU's first launch at a size touches fresh memory, and the CPU leaps ahead when the JIT has done its work.
+        bool isNews = IsMeasured(way) ? ways[way].IsBreakthrough(seconds) : way != cpu && way != shared;
         Measure(way, seconds);
         if (way == challenger)
         {
+            trial.Budget += isNews ? ToBeat + 4 * Trial.WakingSeconds : 0;
             JudgeTrial(seconds, spent, balanced);
         }
     }
 
+    public void RecordUntimed(int count) => Pass(count * ToBeat);
+
     /// <summary>Notes that a launch could not be shared, which took <paramref name="spent"/> to find.</summary>
     public void RecordRefusal(double spent)
     {
-        Leader = Leader == shared ? FastestMember() : Leader;
-        ways[shared].Seconds = double.PositiveInfinity;
-        Defeat(shared, spent);
+        Appoint(Leader == shared ? FastestMember() : Leader);
+        challenger = challenger == shared ? None : challenger;
+        ways[shared].Refuse(spent);
+    }
+
+    private void Appoint(int leader) => (Leader, challenger) = (leader, challenger == leader ? None : challenger);
+
+    private void RecordLeader(double seconds, double spent)
+    {
+        bool isBackFromIdle =
+            lastLoser != None && IsMeasured(Leader) && undisturbedSeconds < Trial.ColdSeconds + 2 * ToBeat;
+        if (isBackFromIdle && seconds > ToBeat && Trial.CouldBeCold(seconds, ToBeat))
+        {
+            // That the leader has gone cold is a cost of the trial, and no reason to depose it.
+            ways[lastLoser].Pay(seconds - ToBeat);
+        }
+        else
+        {
+            Measure(Leader, seconds);
+        }
+
+        Pass(spent);
+    }
+
+    private void Pass(double spent)
+    {
+        undisturbedSeconds += spent;
+        for (int way = 0; way < ways.Length; way++)
+        {
+            if (way != Leader)
+            {
+                ways[way].Wait(spent, ToBeat);
+            }
+        }
+    }
+
+    private bool IsAhead(double seconds) => seconds * WinningMargin < ToBeat;
+
+    private bool CanAffordTrial(int way, double grace)
+    {
+        // A leader that is still getting faster has yet to show its time.
+        Contender contender = ways[way];
+        if (IsWarming(Leader) && ToBeat < Trial.ColdFactor * contender.Seconds)
+        {
+            return false;
+        }
+
+        // GPUs seldom hinder each other. The CPU does hinder a GPU, whose transfers need its cores and its memory.
+        bool promises = IsAhead(contender.Seconds) || (way == shared && cpu == None && !contender.IsMeasured);
+        return (promises && contender.IsUntried)
+            || contender.CanAffordTrial(ToBeat, mostLoss: way == cpu ? 2 * grace : double.PositiveInfinity);
     }
 
     private void JudgeTrial(double seconds, double spent, double balanced)
     {
-        int way = challenger;
-        double toBeat = ways[Leader].Seconds;
-        trial.Runs++;
-        trial.Seconds += spent;
-        trial.Loss += Math.Max(0, spent - toBeat);
-        if (Beats(way))
+        Contender contender = ways[challenger];
+        bool wasAhead = trial.Runs > 0 && IsAhead(trial.Latest),
+            isAhead = IsAhead(seconds);
+        trial.Add(seconds, spent, ToBeat);
+        if (isAhead && (wasAhead || seconds * ClearMargin < ToBeat))
         {
-            ways[way].Losses = 0;
-            ways[way].Pause = 0;
-            (Leader, challenger, lastLoser) = (way, None, None);
+            ways[Leader].Yield();
+            contender.Win(seconds);
+            Appoint(challenger);
+            lastLoser = None;
             return;
         }
 
-        bool goesOn = way == shared
-            ? trial.Runs < ColdRuns && balanced * WinningMargin < toBeat
-            : IsDoubtful(way) || MayBeCold(seconds, toBeat);
-        if (!goesOn)
+        bool mayImprove = trial.MayImprove(ToBeat) || (challenger == shared && trial.MayBalance(balanced, ToBeat));
+        if (!isAhead && !(mayImprove && trial.CanGoOn(ToBeat)))
         {
-            Defeat(way, trial.Loss);
-            lastLoser = way;
+            contender.Lose(trial, wasCutShort: mayImprove, ToBeat);
+            (challenger, lastLoser, undisturbedSeconds) = (None, challenger, 0);
         }
-    }
-
-    private bool Beats(int way) => ways[way].Seconds * WinningMargin < ways[Leader].Seconds;
-
-    // A GPU's first launch at a size may also have built a pipeline and allocated memory.
-    private bool IsDoubtful(int way) =>
-        way != cpu && way != shared && ways[way] is { Runs: 1, Seconds: > 2 * WakingSeconds };
-
-    // Beyond two runs, a trial spends only what it has saved.
-    private bool MayBeCold(double seconds, double toBeat) =>
-        trial.Runs == 1
-            ? seconds < ColdFactor * toBeat + 10 * WakingSeconds
-            : seconds < ColdFactor * toBeat
-                && (trial.Runs < ColdRuns || trial.Seconds < ColdSeconds)
-                && trial.Loss + seconds - toBeat < trial.Savings;
-
-    private bool DeservesTrial(int way, double grace)
-    {
-        ref Way record = ref ways[way];
-        double toBeat = ways[Leader].Seconds;
-        bool isUnknown = double.IsInfinity(record.Lowest);
-        record.Lead = Beats(way) ? record.Lead + toBeat - record.Seconds : 0;
-        bool isAhead = record.Lead > (ways[Leader].Lowest < record.Seconds ? ChangingSeconds : 0);
-
-        // GPUs seldom hinder each other. The CPU does hinder a GPU, whose transfers need its cores and its memory.
-        if (isAhead || (way == shared && cpu == None && isUnknown && record.Losses == 0))
-        {
-            return true;
-        }
-
-        // Hoping for the way's best time brings a leader back soon that noise has deposed.
-        double loss =
-            isUnknown || IsDoubtful(way) ? toBeat
-            : record.Lowest * WinningMargin < toBeat ? 0
-            : 2 * (record.Lowest - toBeat) + WakingSeconds;
-        loss = Math.Max(way == cpu ? Math.Min(loss, 2 * grace) : loss, toBeat / 8);
-        return clock - record.LastRun > Math.Max(TrialSpacing * loss, record.Pause);
-    }
-
-    private void Defeat(int way, double loss)
-    {
-        ref Way record = ref ways[way];
-        record.Losses = Math.Min(record.Losses + 1, 20);
-        // A loss far beyond the way's best time is taken for a stall of the machine, until it has happened often.
-        double credible = Math.Min(loss, Math.ScaleB(record.Lowest, record.Losses));
-        record.Pause = TrialSpacing * Math.Min(record.Losses, 2) * Math.Max(credible, ways[Leader].Seconds / 8);
-        record.LastRun = clock;
-        challenger = challenger == way ? None : challenger;
-    }
-
-    private struct Trial
-    {
-        public int Runs;
-        public double Seconds, Loss, Savings;
-    }
-
-    private struct Way
-    {
-        public Recent Times;
-        public double Seconds, Lowest;
-
-        // By the contest's clock, which counts the time of its launches.
-        public double LastRun, Pause;
-        public int Losses;
-
-        // Counts up to two.
-        public int Runs;
-
-        // What it would have saved since it last seemed no faster than the leader.
-        public double Lead;
     }
 }

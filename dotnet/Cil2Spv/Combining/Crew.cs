@@ -55,27 +55,40 @@ internal sealed class Crew
     }
 
     /// <summary>
-    /// Runs the whole launch, and returns whether the CPU kept its pace; if not, <paramref name="rival"/> ran the rest.
-    /// One device after the other is an order that the work items of any launch may have, so this needs no check.
+    /// Returns the time of the set-up that later launches need not repeat. If another member has to step in, the time
+    /// counts as the first one's, which teaches the balancer to avoid it.
     /// </summary>
-    public bool StartOnCpu(in Launch launch, KernelMethod kernel, int rival, Pace pace)
+    public double RunOn(int member, in Launch launch)
     {
-        long start = Stopwatch.GetTimestamp(),
-            finished = ((CpuDevice)members[cpu]).Run(launch, kernel, pace);
-        if (finished == launch.Grid.OuterCount)
+        for (int tried = 1; ; tried++)
         {
-            return true;
+            try
+            {
+                var gpu = members[member] as VulkanDevice;
+                double before = gpu?.SetupSeconds ?? 0;
+                members[member].Run(launch);
+                return gpu?.SetupSeconds - before ?? 0;
+            }
+            catch (GpuException error) when (error.AllowsAnotherDevice && tried < members.Length)
+            {
+                member = (member + 1) % members.Length;
+            }
         }
+    }
 
-        var begun = new Stint(launch.Grid.OuterSlice(0, finished).ItemCount, SecondsSince(start));
-        Launch rest = launch with { ShareStart = finished, ShareCount = launch.Grid.OuterCount - finished };
-        RunOn(rival, rest);
+    /// <summary>
+    /// Runs what the CPU has left of a launch. One device after the other is an order that the work items of any launch
+    /// may have, so this needs no check.
+    /// </summary>
+    public double RunRest(int member, in Launch launch, long finished) =>
+        RunOn(member, launch with { ShareStart = finished, ShareCount = launch.Grid.OuterCount - finished });
+
+    public void RecordUntimed(long items, int count)
+    {
         lock (gate)
         {
-            balancer.RecordHandOver(begun, rival, new Stint(rest.Share.ItemCount, SecondsSince(start) - begun.Seconds));
+            balancer.RecordUntimed(items, count);
         }
-
-        return false;
     }
 
     private static unsafe GpuDevice[] FindFit(BoundLaunch bound, GpuDevice[] members)
@@ -103,49 +116,55 @@ internal sealed class Crew
         }
     }
 
-    // The time counts as the first member's, which teaches the balancer to avoid it.
-    private void RunOn(int member, in Launch launch)
-    {
-        for (int tried = 1; ; tried++)
-        {
-            try
-            {
-                members[member].Run(launch);
-                return;
-            }
-            catch (GpuException error) when (error.AllowsAnotherDevice && tried < members.Length)
-            {
-                member = (member + 1) % members.Length;
-            }
-        }
-    }
+    private Streak? RunAlone(BoundLaunch bound, int member) =>
+        member == cpu ? RunOnCpu(bound) : RunOnGpu(bound, member);
 
-    private unsafe Streak? RunAlone(BoundLaunch bound, int member)
+    private GpuStreak? RunOnGpu(BoundLaunch bound, int member)
     {
         long items = bound.Launch.Grid.ItemCount,
             start = Stopwatch.GetTimestamp();
-        (int rival, Pace pace) = member == cpu ? RivalOfCpu(items) : default;
-        if (member != cpu)
+        double setup = RunOn(member, bound.Launch);
+        Stint run = new Stint(items, SecondsSince(start)).Without(setup);
+        return RecordAlone(bound.Plan, member, run) && run.Seconds < GpuStreak.LongestLaunchSeconds
+            ? new GpuStreak(this, member, items)
+            : null;
+    }
+
+    private CpuStreak? RunOnCpu(BoundLaunch bound)
+    {
+        ref readonly Launch launch = ref bound.Launch;
+        var device = (CpuDevice)members[cpu];
+        (int rival, Pace pace) = RivalOfCpu(launch.Grid.ItemCount);
+        long start = Stopwatch.GetTimestamp(),
+            finished = device.Run(launch, launch.Kernel, pace);
+        var run = new Stint(launch.Grid.OuterSlice(0, finished).ItemCount, SecondsSince(start));
+        if (finished == launch.Grid.OuterCount)
         {
-            RunOn(member, bound.Launch);
-        }
-        else if (!StartOnCpu(bound.Launch, bound.Launch.Kernel, rival, pace))
-        {
-            return null;
+            return RecordAlone(bound.Plan, cpu, run) && run.Seconds < CpuStreak.LongestLaunchSeconds
+                ? new CpuStreak(this, device, launch.Kernel, run, rival, pace)
+                : null;
         }
 
-        var run = new Stint(items, SecondsSince(start));
-        bool isSettled;
+        double setup = RunRest(rival, launch, finished);
+        var rest = new Stint(launch.Grid.ItemCount - run.Items, SecondsSince(start) - run.Seconds);
+        lock (gate)
+        {
+            balancer.RecordHandOver(run, rival, rest.Without(setup));
+        }
+
+        return null;
+    }
+
+    // Returns whether the member may have a streak.
+    private unsafe bool RecordAlone(KernelPlan plan, int member, Stint run)
+    {
+        // Without binding a launch, nothing tells which module it takes, or whether it has captured a buffer.
+        bool isAlwaysAlike = plan.Interface->BindingCount == 0 && !plan.MayHoldBuffers && !plan.HasDevicePool;
         lock (gate)
         {
             balancer.RecordAlone(member, run);
-            isSettled = member == cpu && run.Seconds < Streak.LongestLaunchSeconds && balancer.IsSettledOnCpu(items);
+            return isAlwaysAlike && balancer.IsSettledOn(member, run.Items);
         }
-
-        // Without binding a launch, nothing tells which module it takes, or whether it has captured a buffer.
-        KernelPlan plan = bound.Plan;
-        bool isAlwaysAlike = plan.Interface->BindingCount == 0 && !plan.MayHoldBuffers && !plan.HasDevicePool;
-        return isSettled && isAlwaysAlike ? new Streak(this, bound.Launch.Kernel, items, rival, pace) : null;
     }
 
     private (int Member, Pace Pace) RivalOfCpu(long items)
@@ -181,7 +200,7 @@ internal sealed class Crew
             }
             else
             {
-                balancer.RecordShared(items, shared.FirstParts, SecondsSince(start));
+                balancer.RecordShared(items, shared.FirstParts, SecondsSince(start) - shared.SetupSeconds);
             }
         }
 

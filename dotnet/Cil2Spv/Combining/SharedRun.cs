@@ -8,14 +8,16 @@ namespace Cil2Spv.Combining;
 /// <summary>
 /// One launch on several devices at once, cut into parts along its first index. Member n starts with part n. Where
 /// there are more parts than members, each then takes more and more at a time, so a slow one holds nobody up.
+/// <paramref name="runOn"/> returns how much of a part's time was set-up, which the parts' times leave out.
 /// </summary>
-internal sealed class SharedRun(Launch launch, int memberCount, long[] ends, Action<int, Launch> runOn)
+internal sealed class SharedRun(Launch launch, int memberCount, long[] ends, Func<int, Launch, double> runOn)
 {
     private const int Growth = 3;
 
     private readonly Lock gate = new();
     private readonly bool[] hasStarted = new bool[memberCount];
     private readonly int[] finishedBy = new int[memberCount];
+    private readonly double[] setups = new double[memberCount];
     private int nextPart = memberCount, failedPart = int.MaxValue;
     private Exception? failure;
 
@@ -24,6 +26,9 @@ internal sealed class SharedRun(Launch launch, int memberCount, long[] ends, Act
 
     /// <summary>By member, the longest run of further parts that it took; empty if there was none.</summary>
     public Stint[] LaterParts { get; } = new Stint[memberCount];
+
+    /// <summary>The longest time that a member spent on set-up.</summary>
+    public double SetupSeconds => setups.Max();
 
     /// <summary>Runs the member <paramref name="local"/> on this thread, and the others on their workers.</summary>
     public void Run(Worker[] workers, int local)
@@ -62,16 +67,18 @@ internal sealed class SharedRun(Launch launch, int memberCount, long[] ends, Act
             Launch share = launch;
             share.ShareStart = part == 0 ? 0 : ends[part - 1];
             share.ShareCount = ends[part + count - 1] - share.ShareStart;
+            double setup = 0;
             try
             {
-                runOn(member, share);
+                setup = runOn(member, share);
             }
             catch (Exception error)
             {
                 Fail(part, error);
             }
 
-            var run = new Stint(share.Share.ItemCount, Stopwatch.GetElapsedTime(start).TotalSeconds);
+            Stint run = new Stint(share.Share.ItemCount, Stopwatch.GetElapsedTime(start).TotalSeconds).Without(setup);
+            setups[member] += setup;
             ref Stint kept = ref part == member ? ref FirstParts[member] : ref LaterParts[member];
             kept = run.Items >= kept.Items ? run : kept;
             start = Stopwatch.GetTimestamp();

@@ -76,13 +76,19 @@ internal sealed class SizeClasses(int memberCount, int cpu, int firstLeader)
     {
         double seconds = largest.SecondsOf(way),
             growth = items / largest.Items;
-        bool isShort = seconds < (way == cpu ? ShortOnCpu : ShortOnGpu);
+        bool isShort = seconds < (way == cpu ? ShortOnCpu : ShortOnGpu * (largest.IsWarming(way) ? 2 : 1));
+        bool isLosingGpu = way != cpu && largest.Leader == cpu;
+        if (isShort && isLosingGpu)
+        {
+            return seconds;
+        }
+
         if (!isShort && FindMeasuredBelow(way, largest.Items / 2) is { } smaller)
         {
             return Math.Max(seconds, OnLine(smaller, largest, way, items));
         }
 
-        return seconds * (isShort || (way != cpu && largest.Leader == cpu) ? Math.Sqrt(growth) : growth);
+        return seconds * (isShort || isLosingGpu ? Math.Sqrt(growth) : growth);
     }
 
     private Contest? FindMeasuredBelow(int way, double items) =>

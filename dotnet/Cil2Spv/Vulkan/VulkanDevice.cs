@@ -47,6 +47,9 @@ internal sealed unsafe class VulkanDevice : GpuDevice
 
     public Session Session => session is { IsLost: false } open ? open : Open();
 
+    /// <summary>The time that it has spent on pipelines and pooled memory since it was opened.</summary>
+    public double SetupSeconds => session is { IsLost: false } open ? open.Counters.SetupNanoseconds * 1e-9 : 0;
+
     public static VulkanDevice[] FindAll()
     {
         nint created;

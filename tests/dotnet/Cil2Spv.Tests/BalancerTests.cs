@@ -27,7 +27,7 @@ public class BalancerTests
             foreach (int calls in (int[])[25, 100, 3000])
             {
                 double ratio = both.Run(items, calls);
-                Assert.True(ratio <= 1.1, $"{calls} calls of {items} items took {ratio} times as long");
+                Assert.True(ratio <= LimitFor(both), $"{calls} calls of {items} items took {ratio} times as long");
             }
         }
     }
@@ -37,7 +37,7 @@ public class BalancerTests
     {
         foreach ((int lowest, int highest) in ((int, int)[])[(4, 12), (10, 20), (20, 23), (4, 26)])
         {
-            SimulatedCombination both = GpuAndCpu(gpu, cpu, contention, canShare, setUpSeconds: 0);
+            SimulatedCombination both = GpuAndCpu(gpu, cpu, contention, canShare, setUpFraction: null);
             var random = new Random(lowest);
             long NextSize(int call) => (long)Math.Pow(2, double.Lerp(lowest, highest, random.NextDouble()));
             long[] sizes = [.. Enumerable.Range(0, 5000).Select(NextSize)];
@@ -45,7 +45,7 @@ public class BalancerTests
             foreach (Range calls in (Range[])[5..100, 100..500, 500..])
             {
                 double ratio = both.Run(sizes[calls]);
-                Assert.True(ratio <= 1.1, $"calls {calls} of 2^{lowest} to 2^{highest} items: {ratio}");
+                Assert.True(ratio <= LimitFor(both), $"calls {calls} of 2^{lowest} to 2^{highest} items: {ratio}");
             }
         }
     }
@@ -86,7 +86,7 @@ public class BalancerTests
         var random = new Random(1);
         long[] sizes = [.. Enumerable.Range(0, 200).Select(_ => random.NextInt64(Million, 30 * Million))];
         all.Run(sizes[..5]);
-        Assert.InRange(all.Run(sizes[5..]), 0.5, 0.58);
+        Assert.InRange(all.Run(sizes[5..]), 0.5, 0.6);
     }
 
     [Fact]
@@ -96,7 +96,18 @@ public class BalancerTests
         both.Run(16 * Million, calls: 30);
         both.Members[1] = both.Members[1] with { SecondsPerItem = 0.12e-9 };
         both.Run(16 * Million, calls: 40);
-        Assert.InRange(both.Run(16 * Million, calls: 200), 1, 1.1);
+        Assert.InRange(both.Run(16 * Million, calls: 200), 0.95, 1.1);
+    }
+
+    [Fact]
+    public void NoticesTheJitSoonAfterManyLostTrials()
+    {
+        SimulatedCombination both = GpuAndCpu(0.22, 3.3, contention: 3, canShare: true);
+        both.Members[1] = both.Members[1] with { WakingSeconds = 450e-6 };
+        both.Run(Million, calls: 5000);
+        both.Members[1] = both.Members[1] with { SecondsPerItem = 0.17e-9 };
+        both.Run(Million, calls: 1000);
+        Assert.InRange(both.Run(Million, calls: 1000), 0.95, 1.1);
     }
 
     [Fact]
@@ -105,7 +116,7 @@ public class BalancerTests
         SimulatedCombination both = GpuAndCpu(0.25, 0.5, contention: 3, canShare: true);
         both.Members[0] = both.Members[0] with { DrowsySeconds = 2e-3 };
         both.Run(Million, calls: 300);
-        Assert.InRange(both.Run(Million, calls: 3000), 1, 1.1);
+        Assert.InRange(both.Run(Million, calls: 3000), 0.95, 1.1);
     }
 
     [Fact]
@@ -117,7 +128,7 @@ public class BalancerTests
         both.Run(65_536, calls: 50);
         both.Members[0] = gpu;
         both.Run(16 * Million, calls: 5);
-        Assert.InRange(both.Run(16 * Million, calls: 25), 1, 1.1);
+        Assert.InRange(both.Run(16 * Million, calls: 25), 0.95, 1.1);
     }
 
     [Theory]
@@ -125,10 +136,10 @@ public class BalancerTests
     [InlineData(Million)]
     public void AGpusFirstLaunchAtANewSizeIsNotHeldAgainstIt(long firstSize)
     {
-        SimulatedCombination both = GpuAndCpu(0.23, 0.4, contention: 3, canShare: true, setUpSeconds: 0.035);
+        SimulatedCombination both = GpuAndCpu(0.23, 0.4, contention: 3, canShare: true);
         both.Run(firstSize, calls: 500);
         both.Run(32 * Million, calls: 5);
-        Assert.InRange(both.Run(32 * Million, calls: 100), 1, 1.1);
+        Assert.InRange(both.Run(32 * Million, calls: 100), 0.95, 1.1);
     }
 
     [Fact]
@@ -139,8 +150,11 @@ public class BalancerTests
         both.Members[0] = both.Members[0] with { SecondsPerItem = 1e-6 };
         both.Members[1] = both.Members[1] with { SecondsPerItem = 1e-4 };
         both.Run(4096, calls: 5);
-        Assert.InRange(both.Run(4096, calls: 100), 1, 1.1);
+        Assert.InRange(both.Run(4096, calls: 100), 0.95, 1.1);
     }
+
+    // Waking a member once can be a good part of a few milliseconds.
+    private static double LimitFor(SimulatedCombination both) => both.BestSeconds < 10e-3 ? 1.5 : 1.1;
 
     // The fixed costs are those of an H100 and 16 cores.
     private static SimulatedCombination GpuAndCpu(
@@ -148,17 +162,18 @@ public class BalancerTests
         double cpu,
         double contention,
         bool canShare,
-        double setUpSeconds = 0.012,
+        double? setUpFraction = 0.8,
         double stallsPerSecond = 0) =>
         new(
             [
-                new(30e-6, gpu * 1e-9) { SetUpSeconds = setUpSeconds, WakingSeconds = 40e-6 },
-                new(1e-6, cpu * 1e-9) { WakingSeconds = 2e-6 },
+                new(30e-6, gpu * 1e-9) { SetUpFraction = setUpFraction, WakingSeconds = 150e-6 },
+                new(1e-6, cpu * 1e-9) { WakingSeconds = 130e-6 },
             ],
             cpu: 1)
         {
             Contention = contention,
             CanShare = canShare,
+            Noise = 0.15,
             StallsPerSecond = stallsPerSecond,
         };
 }

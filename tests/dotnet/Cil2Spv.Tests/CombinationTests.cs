@@ -30,6 +30,38 @@ public class CombinationTests
     internal static void CountLaunch(int i, Span<int> cells) => cells[i]++;
 
     [Fact]
+    public void AGpusStreakTakesSomeLaunchesOfItsOwnSize()
+    {
+        int[] runs = new int[8];
+        Action<int> body = i => runs[i] += Gpu.IsOnDevice ? 1 : 1000;
+        FirstGpu.For(0, 0, body); // shows the compiler that it is a kernel
+        Launching.Launch LaunchOf(int count) => new(Launching.Grid.Of(1, 1, 1, count), body);
+        using var bound = HostData.BoundLaunch.Bind(LaunchOf(4));
+        var crew = new Combining.Crew(bound, [FirstGpu, Gpu.Cpu], [new("first"), new("second")]);
+        var streak = new Combining.GpuStreak(crew, member: 0, usualItems: 4);
+        Assert.False(streak.TryRun(LaunchOf(8)));
+        int taken = Count(100).Count(_ => streak.TryRun(LaunchOf(4)));
+        Assert.InRange(taken, 1, 99);
+        Assert.Equal([taken, taken, taken, taken, 0, 0, 0, 0], runs);
+    }
+
+    [Fact]
+    public void OnlyAKernelsFirstLaunchCountsAsSetUp()
+    {
+        Vulkan.VulkanDevice gpu = PrivateGpu();
+        int[] cells = new int[100];
+        double SetupAfterLaunch()
+        {
+            gpu.For(0, cells.Length, i => cells[i] += 3);
+            return gpu.SetupSeconds;
+        }
+
+        double first = SetupAfterLaunch();
+        Assert.NotEqual(0, first);
+        Assert.Equal(first, SetupAfterLaunch());
+    }
+
+    [Fact]
     public void RunsAtomicsOnOneMember()
     {
         for (int round = 0; round < Rounds; round++)

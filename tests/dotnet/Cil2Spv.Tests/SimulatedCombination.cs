@@ -6,10 +6,16 @@ namespace Cil2Spv.Tests;
 /// <summary>A member whose launches take a fixed time and a time for each item, and more when it is cold.</summary>
 internal sealed record SimulatedMember(double FixedSeconds, double SecondsPerItem)
 {
-    /// <summary>Added to its first launch alone at each power of 16, as for a pipeline or staging memory.</summary>
-    public double SetUpSeconds { get; init; }
+    /// <summary>
+    /// Its first launch alone at each power of 16 takes 1 ms and this part of its time more, as for page faults. Each
+    /// further one adds a fifth as much.
+    /// </summary>
+    public double? SetUpFraction { get; init; }
 
-    /// <summary>Added when it did not run the launch before.</summary>
+    /// <summary>
+    /// Added to a launch that needs threads after a rest of 200 us, and less after a shorter one. Each further launch
+    /// adds a third as much.
+    /// </summary>
     public double WakingSeconds { get; init; }
 
     /// <summary>For this long after another way ran, its items take three times as long.</summary>
@@ -22,7 +28,8 @@ internal sealed record SimulatedMember(double FixedSeconds, double SecondsPerIte
 internal sealed class SimulatedCombination(SimulatedMember[] members, int cpu = -1)
 {
     private readonly Balancer balancer = new(members.Length, cpu);
-    private readonly HashSet<(int Member, int Size)> setUp = [];
+    private readonly Dictionary<(int Member, int Size), int> runsBySize = [];
+    private readonly double[] coldness = new double[members.Length];
     private readonly Random random = new(1);
     private int lastWay = -1;
     private double secondsOnLastWay;
@@ -34,14 +41,24 @@ internal sealed class SimulatedCombination(SimulatedMember[] members, int cpu = 
     /// <summary>How many times slower the members are when they work at once.</summary>
     public double Contention { get; init; } = 1;
 
+    /// <summary>Times vary by up to this fraction either way.</summary>
+    public double Noise { get; init; }
+
     /// <summary>A stall takes 5 ms. The balancer sees that time, but it does not count against it.</summary>
     public double StallsPerSecond { get; init; }
 
     /// <summary>The first member's fraction of the last launch that was shared.</summary>
     public double FirstShare { get; private set; } = double.NaN;
 
+    /// <summary>What the best member would have taken for the last run.</summary>
+    public double BestSeconds { get; private set; }
+
     /// <summary>The time of some launches, as a multiple of what the best member would take.</summary>
-    public double Run(long[] sizes) => sizes.Sum(Launch) / Members.Min(member => sizes.Sum(member.Time));
+    public double Run(long[] sizes)
+    {
+        BestSeconds = Members.Min(member => sizes.Sum(member.Time));
+        return sizes.Sum(Launch) / BestSeconds;
+    }
 
     public double Run(long items, int calls) => Run([.. Enumerable.Repeat(items, calls)]);
 
@@ -61,6 +78,12 @@ internal sealed class SimulatedCombination(SimulatedMember[] members, int cpu = 
             : way == balancer.Shared ? Share(items, stall)
             : RunAlone(way, items, stall);
         secondsOnLastWay = seconds + (way == lastWay ? secondsOnLastWay : 0);
+        for (int member = 0; member < Members.Length; member++)
+        {
+            bool hasRun = way == member || way >= balancer.Shared;
+            coldness[member] = hasRun ? coldness[member] / 3 : Math.Min(1, coldness[member] + seconds / 200e-6);
+        }
+
         lastWay = way;
         return seconds;
     }
@@ -92,7 +115,10 @@ internal sealed class SimulatedCombination(SimulatedMember[] members, int cpu = 
 
     private double RunAlone(int member, long items, double stall)
     {
-        double cold = (member == lastWay ? 0 : Members[member].WakingSeconds) + SetUp(member, items);
+        double warm = Members[member].Time(items),
+            waking = items * Members[member].SecondsPerItem > 10e-6 ? Members[member].WakingSeconds : warm / 2,
+            cold = waking * coldness[member] + SetUp(member, items);
+        double luck = 1 + Noise * (2 * random.NextDouble() - 1);
         if ((member == lastWay ? secondsOnLastWay : 0) < Members[member].DrowsySeconds)
         {
             cold += 2 * items * Members[member].SecondsPerItem;
@@ -103,7 +129,7 @@ internal sealed class SimulatedCombination(SimulatedMember[] members, int cpu = 
             (int rival, Pace pace) = balancer.RivalOfCpu(items);
             for (long done = Math.Max(1, items / (pace.IsWary ? 4096 : 16)); done < items; done += done / 2 + 1)
             {
-                double elapsed = cold + Members[cpu].Time(done);
+                double elapsed = cold + luck * Members[cpu].Time(done);
                 if (pace.IsMissed(elapsed + stall, (double)done / items))
                 {
                     var rest = new Stint(items - done, Members[rival].Time(items - done) + SetUp(rival, items));
@@ -113,11 +139,16 @@ internal sealed class SimulatedCombination(SimulatedMember[] members, int cpu = 
             }
         }
 
-        double seconds = cold + Members[member].Time(items);
+        double seconds = cold + luck * warm;
         balancer.RecordAlone(member, new Stint(items, seconds + stall));
         return seconds;
     }
 
-    private double SetUp(int member, long items) =>
-        setUp.Add((member, (int)Math.Log2(items) / 4)) ? Members[member].SetUpSeconds : 0;
+    private double SetUp(int member, long items)
+    {
+        (int, int) key = (member, (int)Math.Log2(items) / 4);
+        int runs = runsBySize.GetValueOrDefault(key);
+        runsBySize[key] = runs + 1;
+        return (1e-3 + Members[member].SetUpFraction * Members[member].Time(items)) / Math.Pow(5, runs) ?? 0;
+    }
 }
