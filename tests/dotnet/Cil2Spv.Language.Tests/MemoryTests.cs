@@ -208,7 +208,8 @@ public unsafe class MemoryTests
         Assert.Equal([-40, -16, -26, -36], buffer.ToArray().Where(value => value < 0));
 
         int[] results = new int[9];
-        Assert.Throws<ArgumentOutOfRangeException>(() => TestDevice.For(0, 9, i => results[i] = buffer.Slice(35, i).Length));
+        Assert.Throws<ArgumentOutOfRangeException>(
+            () => TestDevice.For(0, 9, i => results[i] = buffer.Slice(35, i).Length));
         Assert.Throws<IndexOutOfRangeException>(() => TestDevice.For(0, 9, i => results[i] = buffer.Slice(5, 8)[i]));
     }
 }

@@ -41,8 +41,8 @@ public class LookupTests
     [Fact]
     public void ABoxedEnumAndItsUnderlyingTypeUnboxAsEachOther()
     {
-        object[] boxes = [Level.High, (byte)1, 70];
-        AgreeOn<InvalidCastException>(i => (byte)boxes[i % 3] + (int)(Level)boxes[i % 2]);
+        object[] boxes = [Level.High, (byte)1, DayOfWeek.Friday];
+        AgreeOn<InvalidCastException>(i => (byte)boxes[i % 3] + (int)(Level)boxes[i % 2] + (int)boxes[2]);
     }
 
     [Fact]
@@ -70,7 +70,8 @@ public class LookupTests
         SortedList<int, int> sorted = new() { [9] = 1, [2] = 5, [77] = 3 };
         IReadOnlySet<int> set = new HashSet<int> { 3, 5 };
         ImmutableArray<int> weights = [3, 1, 4];
-        Agree(i => Fold(sorted.TryGetValue(i, out int value) ? value : 0, Flag(set.Contains(i)), weights.Sum(w => w * i)));
+        Agree(i => Fold(
+            sorted.TryGetValue(i, out int value) ? value : 0, Flag(set.Contains(i)), weights.Sum(w => w * i)));
     }
 
     [Fact]

@@ -94,7 +94,7 @@ internal sealed class LazyReader<T>(IEnumerator<T> items, bool isEager = false) 
     public void Dispose() => items.Dispose();
 }
 
-/// <summary>Works out each element as it moves. A selector after it still runs for none that Skip passes over.</summary>
+/// <summary>Works out each element as it moves. A selector after it runs for none that Skip passes over.</summary>
 internal sealed class EagerCursor<T>(IDisposable? first, IDisposable? second, Next<T> next)
     : Cursor<T>(first, second, next), ILazyCursor<T>
 {

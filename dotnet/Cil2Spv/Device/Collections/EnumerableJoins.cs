@@ -4,7 +4,7 @@ using static Cil2Spv.Device.EnumerableStandIns;
 
 namespace Cil2Spv.Device;
 
-/// <summary>As <see cref="EnumerableStandIns"/>, for the steps that put sequences together or change their type.</summary>
+/// <summary>As <see cref="EnumerableStandIns"/>, for the steps that join sequences or change their type.</summary>
 [Replaces("System.Linq.Enumerable")]
 internal static class EnumerableJoins
 {
@@ -89,7 +89,8 @@ internal static class EnumerableJoins
     public static IEnumerable<(TFirst First, TSecond Second, TThird Third)> Zip<TFirst, TSecond, TThird>(
         IEnumerable<TFirst> first,
         IEnumerable<TSecond> second,
-        IEnumerable<TThird> third) => Zip(Zip(first, second), third, static (two, last) => (two.First, two.Second, last));
+        IEnumerable<TThird> third) =>
+        Zip(Zip(first, second), third, static (two, last) => (two.First, two.Second, last));
 
     public static IEnumerable<(TFirst First, TSecond Second)> Zip<TFirst, TSecond>(
         IEnumerable<TFirst> first,
