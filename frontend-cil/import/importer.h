@@ -28,6 +28,7 @@ typedef struct CilTag {
 
 typedef enum CilCalleeKind {
     CALLEE_METHOD,      // `method`
+    CALLEE_POSTPONED,   // the method in `postponed`, which is not inlined yet; methods.c says why
     CALLEE_REFUSAL,     // stands for what cannot run, for the reason in `problem`
     CALLEE_VIRTUAL,     // the override of `method` for its first argument, or that delegate's target
     CALLEE_FIELD,       // the address of `field` in an object, or of the value in a box; `number` is a CilVersionUse
@@ -81,8 +82,10 @@ typedef struct CilCallee {
     CilProblem problem; // also of a library's method that is refused whatever its arguments are
     CilTagSet tried;    // of a virtual call: the receivers that a test before it has taken care of
     enum { METHOD_DECLARED, METHOD_IN_PROGRESS, METHOD_DEFINED, METHOD_TOO_LARGE } state;
-    bool has_refusals;
-    bool has_cleanup;          // an exception may run a finally handler in it
+    uint32_t size, height; // of a defined method; the second counts the user's methods that are nested in its body
+    bool is_called, has_postponed, has_refusals;
+    bool has_cleanup; // an exception may run a finally handler in it
+    struct CilCallee *postponed;
     struct CilCallee *checked; // the same method for `checks_pointers`
     CilAssemblySet assemblies; // whose code or layout a defined method rests on
 } CilCallee;
@@ -165,8 +168,10 @@ typedef struct CilUnit {
     CilImporter *importer;
     IrFunction *function;
     CilAssemblySet assemblies;
-    uint32_t size; // an upper bound on its values
-    bool is_library, is_too_large, has_cleanup;
+    uint32_t size;   // an upper bound on its values
+    uint32_t height; // the greatest of the callees that it has taken in
+    bool is_library, is_too_large, has_cleanup, has_postponed;
+    bool takes_in_all; // it leaves no call postponed
 } CilUnit;
 
 // Gives a method its body, with all that can be resolved in it inlined.

@@ -164,7 +164,7 @@ IrKernel *cil_import_kernel(CilImporter *importer, const CilKernel *source, Aren
     // The build has failed, and further errors are not worth waiting for.
     if (importer->wasted_work > MAX_WORK / 2) return NULL;
     IrKernel *kernel = create_kernel(importer, source, arena);
-    CilHost host = {.unit = {.importer = importer, .function = kernel->function},
+    CilHost host = {.unit = {.importer = importer, .function = kernel->function, .takes_in_all = true},
                     .importer = importer,
                     .arena = arena,
                     .kernel = kernel,
@@ -176,6 +176,7 @@ IrKernel *cil_import_kernel(CilImporter *importer, const CilKernel *source, Aren
     while (!host.unit.is_too_large && resolve_further(&host));
     if (refuse_excess(&host, &report)) return NULL;
     cil_flatten_places(&host, true);
+    if (refuse_excess(&host, &report)) return NULL; // that may have been the first look at where references lead
     cil_place_in_columns(&host);
     if (source->unchecked) {
         drop_bounds_checks(&host, source);
