@@ -3,6 +3,7 @@
 
 #include "backend-spirv/emit.h"
 #include "ir/analysis/verify.h"
+#include "ir/lower/structurize.h"
 #include "support/interface.h"
 
 #include <spirv-tools/libspirv.h>
@@ -10,8 +11,14 @@
 #include <string.h>
 
 enum {
-    LARGEST_ID_BOUND = 0x3fffff,  // one of the universal limits (SPIR-V 2.17)
-    MOST_VALIDATED_BLOCKS = 2000, // the validator's time grows with the square of their number
+    // The universal limits (SPIR-V 2.17) that grow with a kernel. The entry points list all global variables, so the
+    // last covers those too.
+    MOST_IDS = 0x3ffffe,
+    MOST_LOCAL_VARIABLES = 524287,
+    MOST_WORDS = 0xffff,
+    // The validator's time grows with the number of blocks times the size of the module.
+    MOST_VALIDATED_BLOCKS = 2000,
+    MOST_VALIDATED_WORDS = 1 << 18,
 };
 
 static void describe_variants(const IrLowering *lowering, c2s_interface *interface) {
@@ -120,26 +127,48 @@ static const char *validate(Arena *arena, const SpirvModule *module) {
     return problem;
 }
 
-// Our own verifier stands in for the validator where that would take most of the time.
-static const char *find_flaw(const IrKernel *kernel, SpirvOptions options, const SpirvModule *module) {
+static const char *verify(const IrFunction *function, Arena *arena) {
+    const char *problem = ir_verify_function(function, arena);
+    return problem ? problem : ir_verify_structure(function);
+}
+
+static const char *verify_all(const IrLowering *lowering) {
+    const char *problem = NULL;
+    VEC_EACH (variant, lowering->variants.list)
+        if (!problem) problem = verify(variant->function, lowering->arena);
+    VEC_EACH (routine, lowering->routines)
+        if (!problem) problem = verify(*routine, lowering->arena);
+    return problem;
+}
+
+// Our own verifiers stand in for the validator where that would take most of the time.
+static const char *find_flaw(const IrLowering *lowering, SpirvOptions options, const SpirvModule *module) {
     uint32_t block_count = 0;
-    IR_EACH_BLOCK (block, kernel->function) block_count++;
-    if (block_count <= MOST_VALIDATED_BLOCKS || options.validates_any_size) return validate(kernel->arena, module);
-    return ir_verify_function(kernel->function, kernel->arena);
+    IR_EACH_BLOCK (block, lowering->kernel->function) block_count++;
+    bool is_large = block_count > MOST_VALIDATED_BLOCKS || module->word_count > MOST_VALIDATED_WORDS;
+    const char *problem = is_large || options.checks_all ? verify_all(lowering) : NULL;
+    return problem || (is_large && !options.checks_all) ? problem : validate(lowering->arena, module);
+}
+
+static bool is_within(const IrKernel *kernel, Diagnostics *diagnostics, uint32_t count, uint32_t limit,
+                      const char *things) {
+    if (count > limit)
+        ir_report_error(kernel->function->module, diagnostics, DIAGNOSTIC_TOO_LARGE, kernel->location,
+                        "kernel %s has %u %s, and the limit of SPIR-V is %u; split it", kernel->name, count, things,
+                        limit);
+    return count <= limit;
 }
 
 static bool write_module(SpirvWriter *writer, SpirvOptions options, Diagnostics *diagnostics, SpirvModule *module) {
     const IrKernel *kernel = writer->lowering->kernel;
     SpirvWords code = spirv_emit_module(writer);
-    if (writer->last_id >= LARGEST_ID_BOUND) {
-        ir_report_error(kernel->function->module, diagnostics, DIAGNOSTIC_TOO_LARGE, kernel->location,
-                        "kernel %s has %u values, and the limit of SPIR-V is %d; split it", kernel->name,
-                        writer->last_id, LARGEST_ID_BOUND - 1);
+    if (!is_within(kernel, diagnostics, writer->last_id, MOST_IDS, "values") ||
+        !is_within(kernel, diagnostics, writer->variable_count, MOST_LOCAL_VARIABLES, "variables") ||
+        !is_within(kernel, diagnostics, writer->longest_instruction, MOST_WORDS, "words in one instruction"))
         return false;
-    }
     module->interface = describe_kernel(writer);
     const char *problem = attach_interface(kernel->arena, code, module);
-    if (!problem) problem = find_flaw(kernel, options, module);
+    if (!problem) problem = find_flaw(writer->lowering, options, module);
     if (problem) {
         ir_report_error(kernel->function->module, diagnostics, DIAGNOSTIC_INVALID_MODULE, kernel->location,
                         "cil2spv made an invalid module for kernel %s, which is a bug in cil2spv: %s", kernel->name,

@@ -4,8 +4,8 @@
 #include "ir/variants/variants.h"
 
 typedef struct SpirvOptions {
-    bool debug_info;         // names and source lines for GPU debuggers
-    bool validates_any_size; // else very large kernels get only the IR's verifier
+    bool debug_info; // names and source lines for GPU debuggers
+    bool checks_all; // by SPIRV-Tools and the IR's verifiers; else by one of them, as the size suggests
 } SpirvOptions;
 
 typedef struct SpirvModule {

@@ -15,6 +15,7 @@ uint32_t spirv_emit_arithmetic(SpirvWriter *writer, const IrValue *value, const 
 
 // Declares the work item's arrays, at the start of the kernel's function.
 void spirv_emit_local_arrays(SpirvWriter *writer);
+uint32_t spirv_emit_variable(SpirvWriter *writer, const IrValue *alloc);
 // An `invocation`, a `place` or a `push`.
 uint32_t spirv_emit_input(SpirvWriter *writer, const IrValue *value);
 // An atomic on an integer of `type`; `operands` starts with the IR's address or index, which `pointer` stands for.

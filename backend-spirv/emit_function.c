@@ -38,6 +38,13 @@ static uint32_t id_of(const FunctionWriter *state, const IrValue *value) {
     }
 }
 
+static void declare_variables(const FunctionWriter *state) {
+    if (!state->function->may_have_allocs) return;
+    IR_EACH_BLOCK (block, state->function)
+        IR_EACH_VALUE (value, block)
+            if (value->op == IR_ALLOC) state->ids[value->id] = spirv_emit_variable(state->writer, value);
+}
+
 static void read_inputs(const FunctionWriter *state) {
     IR_EACH_BLOCK (block, state->function) {
         IR_EACH_VALUE (value, block) {
@@ -97,6 +104,7 @@ static uint32_t routine_id(const SpirvWriter *writer, const IrFunction *routine)
 static uint32_t emit_value(FunctionWriter *state, const IrValue *value) {
     SpirvWriter *writer = state->writer;
     if (value->op == IR_PHI) return emit_phi(state, value);
+    if (value->op == IR_ALLOC) return state->ids[value->id];
     if (value->location && value->location != writer->location) {
         writer->location = value->location;
         spirv_mark_line(writer);
@@ -148,7 +156,10 @@ void spirv_emit_function(SpirvWriter *writer, const IrFunction *function, uint32
         SPIRV_PUT(writer, SECTION_CODE, SpvOpLabel, state.labels[block->id]);
         writer->location = NULL; // a line ends with its block
         if (block == writer->lowering->function->entry) spirv_emit_local_arrays(writer);
-        if (block == function->entry) read_inputs(&state);
+        if (block == function->entry) {
+            declare_variables(&state);
+            read_inputs(&state);
+        }
         IR_EACH_VALUE (value, block) state.ids[value->id] = emit_value(&state, value);
     }
     spirv_put(writer, SECTION_CODE, SpvOpFunctionEnd, NULL, 0);

@@ -1,5 +1,13 @@
-// Inputs, the work item's arrays, and device memory. An address is an integer until the access itself.
+// Inputs, the work item's arrays and variables, and device memory. An address is an integer until the access itself.
 #include "backend-spirv/emit.h"
+
+#include <assert.h>
+
+static uint32_t declare_local(SpirvWriter *writer, uint32_t type) {
+    uint32_t pointer = spirv_pointer_type(writer, SpvStorageClassFunction, type);
+    writer->variable_count++;
+    return SPIRV_COMPUTE(writer, SpvOpVariable, pointer, SpvStorageClassFunction);
+}
 
 void spirv_emit_local_arrays(SpirvWriter *writer) {
     const IrLowering *lowering = writer->lowering;
@@ -7,9 +15,13 @@ void spirv_emit_local_arrays(SpirvWriter *writer) {
     for (uint32_t index = 0; index < lowering->local_words.count; index++) {
         uint32_t length = spirv_constant(writer, IR_I32, lowering->local_words.items[index]);
         uint32_t array = SPIRV_DECLARE_TYPE(writer, SpvOpTypeArray, spirv_type(writer, IR_I32), length);
-        uint32_t pointer = spirv_pointer_type(writer, SpvStorageClassFunction, array);
-        writer->local_arrays[index] = SPIRV_COMPUTE(writer, SpvOpVariable, pointer, SpvStorageClassFunction);
+        writer->local_arrays[index] = declare_local(writer, array);
     }
+}
+
+uint32_t spirv_emit_variable(SpirvWriter *writer, const IrValue *alloc) {
+    assert(ir_is_variable(alloc));
+    return declare_local(writer, spirv_type(writer, ir_integer_of_size((uint32_t)ir_operand(alloc, 0)->imm)));
 }
 
 static uint32_t point_to_member(SpirvWriter *writer, SpvStorageClass storage, uint32_t type, uint32_t variable,
@@ -111,6 +123,11 @@ static uint32_t emit_wide(SpirvWriter *writer, const IrValue *value, const uint3
 }
 
 uint32_t spirv_emit_access(SpirvWriter *writer, const IrValue *value, const uint32_t *operands) {
+    if (value->op == IR_LOAD) return SPIRV_COMPUTE(writer, SpvOpLoad, spirv_type(writer, value->type), operands[0]);
+    if (value->op == IR_STORE) {
+        SPIRV_PUT(writer, SECTION_CODE, SpvOpStore, operands[0], operands[1]);
+        return 0;
+    }
     if (value->op >= IR_WIDE_LOAD && value->op <= IR_WIDE_STORE) return emit_wide(writer, value, operands);
     if (value->op == IR_LOCAL_LOAD || value->op == IR_LOCAL_STORE) return emit_local(writer, value, operands);
     if (value->op == IR_DEVICE_ATOMIC) return emit_device_atomic(writer, value, operands);

@@ -14,7 +14,9 @@ uint32_t spirv_begin(SpirvWriter *writer, SpirvSection section, SpvOp opcode) {
 
 void spirv_end(SpirvWriter *writer, SpirvSection section, uint32_t start) {
     SpirvWords *words = &writer->sections[section];
-    words->items[start] |= (words->count - start) << SpvWordCountShift;
+    uint32_t length = words->count - start;
+    words->items[start] |= length << SpvWordCountShift;
+    if (length > writer->longest_instruction) writer->longest_instruction = length;
 }
 
 void spirv_add_words(SpirvWriter *writer, SpirvSection section, const uint32_t *words, size_t count) {

@@ -25,7 +25,7 @@ typedef struct SpirvWriter {
     IrLowering *lowering;
     bool is_strict, has_debug_info;
     SpirvWords sections[SECTION_COUNT];
-    uint32_t last_id;
+    uint32_t last_id, variable_count, longest_instruction;
     Map interned, strings;
     Map shared_variables; // by array type and number, so that the variants use the same
     uint32_t glsl;        // the extended instruction set

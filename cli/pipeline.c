@@ -74,7 +74,7 @@ static void compile_kernel(Pipeline *pipeline, const CilKernel *source, Arena *a
     CliExplanation *explanation =
         options->print == CLI_PRINT_EXPLANATION ? cli_start_explanation(kernel, variants) : NULL;
     SpirvModule module;
-    SpirvOptions spirv = {.debug_info = options->debug_info, .validates_any_size = options->verify};
+    SpirvOptions spirv = {.debug_info = options->debug_info, .checks_all = options->verify};
     if (!spirv_compile_kernel(kernel, variants, spirv, pipeline->diagnostics, &module)) return;
     if (options->print == CLI_PRINT_SPVASM) print_listing(pipeline, source, spirv_disassemble(arena, &module));
     if (explanation)

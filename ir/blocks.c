@@ -17,8 +17,14 @@ static void link_block(IrBlock *block, IrBlock *previous) {
     *(block->next ? &block->next->previous : &function->last) = block;
 }
 
+// Blocks lie side by side, apart from the values, since many passes walk only the graph.
 IrBlock *ir_add_block(IrFunction *function) {
-    IrBlock *block = ARENA_NEW(function->arena, IrBlock);
+    if (!function->spare_block_count) {
+        function->spare_block_count = 1 + function->block_count / 4;
+        function->spare_blocks = ARENA_ARRAY(function->arena, IrBlock, function->spare_block_count);
+    }
+    function->spare_block_count--;
+    IrBlock *block = function->spare_blocks++;
     block->id = function->block_count++;
     block->function = function;
     link_block(block, function->last);

@@ -63,6 +63,16 @@ IrValue *ir_emit_convert(IrBuilder *builder, IrOp op, IrType type, IrValue *a) {
     return a->type == type ? ir_resolve(a) : ir_emit_folded(builder, op, type, 0, &a, 1);
 }
 
+IrValue *ir_convert_bits(IrBuilder *builder, IrValue *value, IrType type) {
+    if (value->type == type) return value;
+    if (value->type == IR_BOOL) return ir_emit_convert(builder, IR_ZEXT, type, value);
+    if (type == IR_BOOL) return ir_emit_immediate(builder, IR_NE, value, 0);
+    IrType integer = ir_integer_of_size(ir_type_size(type));
+    value = ir_emit_convert(builder, IR_BITCAST, ir_integer_of_size(ir_type_size(value->type)), value);
+    value = ir_emit_convert(builder, integer == IR_I64 ? IR_ZEXT : IR_NARROW, integer, value);
+    return ir_emit_convert(builder, IR_BITCAST, type, value);
+}
+
 IrValue *ir_emit_alloc(IrBuilder *builder, IrValue *size, uint32_t tag) {
     return ir_emit(builder, IR_ALLOC, IR_PTR, tag, &size, 1);
 }

@@ -33,6 +33,8 @@ IrValue *ir_emit_ternary(IrBuilder *builder, IrOp op, IrValue *a, IrValue *b, Ir
 IrValue *ir_emit_immediate(IrBuilder *builder, IrOp op, IrValue *a, int64_t b);
 // Returns `a` if it has the type already.
 IrValue *ir_emit_convert(IrBuilder *builder, IrOp op, IrType type, IrValue *a);
+// Between any two types. Keeps the low bits, and adds zeros above them.
+IrValue *ir_convert_bits(IrBuilder *builder, IrValue *value, IrType type);
 
 IrValue *ir_emit_alloc(IrBuilder *builder, IrValue *size, uint32_t tag);
 IrValue *ir_emit_load(IrBuilder *builder, IrType type, IrValue *address, uint32_t size);

@@ -61,6 +61,10 @@ typedef union IrDeviceAccess {
 #define IR_MARK (UINT64_C(1) << 62)
 #define IR_HANDLE(tag, number) (IR_MARK | (uint64_t)(tag) << 32 | (uint64_t)(number))
 
+// The tag of an alloc that holds one variable which SSA form would have made too costly. It is only loaded and stored
+// whole, and never before it is written. Those that arise after memory is lowered reach the back end.
+enum { IR_VARIABLE_TAG = 1 << 16 };
+
 // Where a value comes from: an offset in a source method, or, after inlining, code at `inner` called from `outer`.
 // Copies of a function share their locations, so inlining puts those in the module's arena.
 typedef struct IrLocation {
@@ -156,6 +160,8 @@ struct IrFunction {
     void *owner;           // for whoever declared it
     IrBlock *entry, *last; // NULL in a declaration. The entry has no predecessors.
     uint32_t value_count, block_count;
+    IrBlock *spare_blocks;
+    uint32_t spare_block_count;
     Map floating;
     VEC(const IrLocation *) hoisted_checks; // that a test before their loop stands in for; copies do not keep these
 };
@@ -177,6 +183,7 @@ uint32_t ir_type_size(IrType type);
 
 static inline bool ir_is_integer(IrType type) { return type == IR_I32 || type == IR_I64; }
 static inline bool ir_is_float(IrType type) { return type == IR_F32 || type == IR_F64; }
+static inline IrType ir_integer_of_size(uint32_t size) { return size > 4 ? IR_I64 : IR_I32; }
 
 const char *ir_type_name(IrType type);
 const char *ir_op_name(IrOp op);
@@ -201,6 +208,10 @@ static inline bool ir_has_property(const IrValue *value, unsigned properties) {
 // Whether it is a load, store or atomic before lowering. The address is its first operand.
 static inline bool ir_is_access(const IrValue *value) {
     return value->op == IR_LOAD || value->op == IR_STORE || value->op == IR_ATOMIC;
+}
+
+static inline bool ir_is_variable(const IrValue *value) {
+    return value->op == IR_ALLOC && value->imm == IR_VARIABLE_TAG;
 }
 
 // ---- Functions and blocks

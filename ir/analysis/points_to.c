@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { UNKNOWN_ROOT = 0, MOST_STEPS = 20000000 };
+enum { UNKNOWN_ROOT = 0, MOST_STEPS = 10000000 };
 
 typedef VEC(uint32_t) NodeList;
 
@@ -39,7 +39,7 @@ static uint32_t contents_node(const IrPointsTo *points_to, uint32_t root) {
 static void add_root(Solver *solver, uint32_t node, uint32_t root) {
     IrRootSet *set = &solver->result->nodes[node].roots;
     uint32_t low = 0;
-    solver->steps++;
+    if (++solver->steps > MOST_STEPS) return;
     for (uint32_t high = set->count; low < high;) {
         uint32_t middle = (low + high) / 2;
         if (set->items[middle] == root) return;
@@ -57,8 +57,7 @@ static void add_root(Solver *solver, uint32_t node, uint32_t root) {
 
 static void add_edge(Solver *solver, uint32_t from, uint32_t to) {
     IrFlowNode *nodes = solver->result->nodes;
-    if (from == to) return;
-    solver->steps++;
+    if (from == to || ++solver->steps > MOST_STEPS) return;
     VEC_PUSH(solver->arena, nodes[from].targets, to);
     VEC_PUSH(solver->arena, nodes[to].sources, from);
     VEC_EACH (root, nodes[from].roots) add_root(solver, to, *root);
@@ -172,7 +171,7 @@ IrPointsTo *ir_find_points_to(IrFunction *function, Arena *arena) {
         if (result->nodes[(*cast)->id].roots.count == 0) add_root(&solver, (*cast)->id, UNKNOWN_ROOT);
     }
     solve(&solver);
-    if (solver.work.count)
+    if (solver.steps > MOST_STEPS)
         function->excess = "too many references that may each lead to many variables or objects; use indices into an "
                            "array in place of references, or split the kernel";
     return result;

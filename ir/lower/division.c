@@ -78,7 +78,8 @@ static IrValueList list_divisions(const IrFunction *function, Arena *arena) {
     return divisions;
 }
 
-static void share_reciprocals(IrFunction *function, IrValueList divisions, Arena *scratch) {
+static void share_reciprocals(const IrLowering *lowering, IrValueList divisions, Arena *scratch) {
+    const IrFunction *function = lowering->function;
     IrDominators dominators = ir_find_dominators(function, scratch);
     IrLoops loops = ir_find_loops(function, &dominators, scratch);
     Divisor *table = ARENA_ARRAY(scratch, Divisor, 2 * (size_t)function->value_count); // by value and signedness
@@ -89,16 +90,16 @@ static void share_reciprocals(IrFunction *function, IrValueList divisions, Arena
         divisors[index] = &table[2 * number->id + is_signed(division)];
         divisors[index]->weight += loop && !ir_loop_contains(&loops, loop, number->block) ? USES_WORTH_A_RECIPROCAL : 1;
     }
-    for (uint32_t index = 0; index < divisions.count; index++) {
+    for (uint32_t index = 0; index < divisions.count && ir_has_room(lowering); index++) {
         if (divisors[index]->weight < USES_WORTH_A_RECIPROCAL) continue;
         if (!divisors[index]->reciprocal) find_reciprocal(divisors[index], divisions.items[index]);
         divide_by_reciprocal(divisors[index], divisions.items[index]);
     }
 }
 
-void ir_lower_steady_divisors(IrFunction *function) {
+void ir_lower_steady_divisors(const IrLowering *lowering) {
     Arena scratch = {0};
-    IrValueList divisions = list_divisions(function, &scratch);
-    if (divisions.count) share_reciprocals(function, divisions, &scratch);
+    IrValueList divisions = list_divisions(lowering->function, &scratch);
+    if (divisions.count) share_reciprocals(lowering, divisions, &scratch);
     arena_free(&scratch);
 }

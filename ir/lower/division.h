@@ -2,9 +2,10 @@
 #pragma once
 
 #include "ir/builder.h"
+#include "ir/lower/lower.h"
 
 // Replaces the divisions that share a divisor by products with its reciprocal.
-void ir_lower_steady_divisors(IrFunction *function);
+void ir_lower_steady_divisors(const IrLowering *lowering);
 
 bool ir_is_division(const IrValue *value);
 // The dividend for operand 0, and the divisor for 1, as an unsigned number.

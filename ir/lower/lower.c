@@ -45,6 +45,13 @@ static bool refuse_excess(const IrLowering *lowering, Diagnostics *diagnostics) 
     return !lowering->function->excess;
 }
 
+static bool refuse_growth(const IrLowering *lowering, Diagnostics *diagnostics) {
+    if (!ir_has_room(lowering))
+        lowering->function->excess = "more than 1,000,000 operations once its checks, accesses and divisions are "
+                                     "written out; turn repeated code into loops, or split the kernel";
+    return refuse_excess(lowering, diagnostics);
+}
+
 static bool is_general(const IrLowering *lowering) { return lowering->variant == &VEC_LAST(lowering->variants.list); }
 
 void ir_select_variant(IrLowering *lowering, uint32_t index) {
@@ -91,18 +98,23 @@ static bool lower_pointers(IrLowering *lowering, Diagnostics *diagnostics) {
 
 static bool lower_code(IrLowering *lowering, Diagnostics *diagnostics) {
     IrFunction *function = lowering->function;
+    lowering->value_limit = function->value_count - ir_count_values(function) + IR_MAX_LOWERED_VALUES;
     ir_make_reducible(function);
-    if (!refuse_excess(lowering, diagnostics) || !lower_pointers(lowering, diagnostics)) return false;
+    if (!refuse_growth(lowering, diagnostics) || !lower_pointers(lowering, diagnostics) ||
+        !refuse_growth(lowering, diagnostics))
+        return false;
     ir_lower_routines(lowering);
-    ir_lower_steady_divisors(function);
+    ir_lower_steady_divisors(lowering);
+    if (!refuse_growth(lowering, diagnostics)) return false;
     ir_lower_launch(lowering);
     ir_lower_groups(lowering);
     ir_spare_clearing(lowering);
     ir_lower_faults(lowering); // after the launch, so that no condition stands around the test for cut loops
+    if (!refuse_growth(lowering, diagnostics)) return false;
     ir_clear_shared_memory(lowering);
     ir_simplify(function);
     ir_lower_wide_integers(lowering);
-    return true;
+    return refuse_growth(lowering, diagnostics);
 }
 
 static void prepare_for_emitting(const IrKernel *kernel, IrFunction *function) {
@@ -130,7 +142,6 @@ bool ir_lower_kernel(IrKernel *kernel, IrVariants variants, Diagnostics *diagnos
         ir_widen_accesses(lowering);
         ir_hide_common_addresses(lowering->function);
         prepare_for_emitting(kernel, lowering->function);
-        if (!refuse_excess(lowering, diagnostics)) return false;
     }
     VEC_EACH (routine, lowering->routines) prepare_for_emitting(kernel, *routine);
     return true;

@@ -6,11 +6,12 @@
 #include "ir/variants/variants.h"
 
 enum {
-    IR_MAX_LOCAL_BYTES = 64 * 1024, // of a work item's allocs together
-    IR_MAX_LOCAL_ROOTS = 0x3fff,    // what the root bits of a pointer can tell apart
-    IR_ROOT_SHIFT = 48,             // where those bits start
-    IR_TAG_SHIFT = 32,              // where the tag starts
-    IR_DEFAULT_GROUP_SIZE = 256,    // with fewer, a large GPU cannot start groups as fast as short ones end
+    IR_MAX_LOCAL_BYTES = 64 * 1024,  // of a work item's allocs together
+    IR_MAX_LOCAL_ROOTS = 0x3fff,     // what the root bits of a pointer can tell apart
+    IR_MAX_LOWERED_VALUES = 1000000, // those of the optimised kernel, and all that lowering makes
+    IR_ROOT_SHIFT = 48,              // where those bits start
+    IR_TAG_SHIFT = 32,               // where the tag starts
+    IR_DEFAULT_GROUP_SIZE = 256,     // with fewer, a large GPU cannot start groups as fast as short ones end
 };
 
 // The imm of a shared_load, shared_store or shared_atomic.
@@ -48,6 +49,7 @@ typedef struct IrLowering {
     IrLocalArrays local_words;
     IrSharedArrays shared_arrays;
     uint32_t invocations[3]; // of its group
+    uint32_t value_limit;    // for its function's value_count
 
     VEC(IrFunction *) routines; // what the variants call
     Map routine_copies, data_offsets;
@@ -68,6 +70,11 @@ typedef struct IrLowering {
 bool ir_lower_kernel(IrKernel *kernel, IrVariants variants, Diagnostics *diagnostics, IrLowering *lowering);
 
 void ir_select_variant(IrLowering *lowering, uint32_t index);
+
+// A pass that makes many values of one stops when this is false. The kernel is then refused.
+static inline bool ir_has_room(const IrLowering *lowering) {
+    return lowering->function->value_count <= lowering->value_limit;
+}
 
 // These two come before any variant is lowered, as all variants share what they find.
 void ir_choose_group_size(IrLowering *lowering);

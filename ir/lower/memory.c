@@ -35,8 +35,6 @@ static IrValue *word_constant(const IrBuilder *builder, uint64_t bits) {
     return ir_constant(builder->function, IR_I32, bits);
 }
 
-static IrType integer_of_size(uint32_t size) { return size > WORD_SIZE ? IR_I64 : IR_I32; }
-
 static IrValue *address_bits(IrBuilder *builder, IrValue *address, uint32_t shift) {
     IrValue *bits = ir_emit_convert(builder, IR_BITCAST, IR_I64, address);
     return ir_emit_convert(builder, IR_NARROW, IR_I32, ir_emit_immediate(builder, IR_LSHR, bits, shift));
@@ -73,7 +71,7 @@ static IrValue *mask_of(const IrBuilder *builder, const Piece *piece) {
 static IrValue *load_piece(const MemoryPass *pass, IrBuilder *builder, const Piece *piece) {
     if (piece->is_shared) return ir_load_shared(builder, shared_bytes(pass, piece));
     if (piece->array == DEVICE_MEMORY) {
-        IrType type = integer_of_size(piece->access.size);
+        IrType type = ir_integer_of_size(piece->access.size);
         return ir_emit(builder, IR_DEVICE_LOAD, type, piece->access.imm, &piece->address, 1);
     }
     IrValue *index = word_index(pass, builder, piece);
@@ -116,7 +114,7 @@ static Piece cut_piece(const MemoryPass *pass, IrBuilder *builder, const Piece *
 }
 
 static IrValue *load_bits(const MemoryPass *pass, IrBuilder *builder, const Piece *whole) {
-    IrType type = integer_of_size(whole->access.size);
+    IrType type = ir_integer_of_size(whole->access.size);
     IrValue *bits = ir_constant(builder->function, type, 0);
     for (uint32_t offset = 0; offset < whole->access.size;) {
         Piece piece = cut_piece(pass, builder, whole, offset);
@@ -131,7 +129,7 @@ static void store_bits(const MemoryPass *pass, IrBuilder *builder, const Piece *
     for (uint32_t offset = 0; offset < whole->access.size;) {
         Piece piece = cut_piece(pass, builder, whole, offset);
         IrValue *part = ir_emit_immediate(builder, IR_LSHR, bits, 8 * (int64_t)offset);
-        part = ir_emit_convert(builder, IR_NARROW, integer_of_size(piece.access.size), part);
+        part = ir_emit_convert(builder, IR_NARROW, ir_integer_of_size(piece.access.size), part);
         store_piece(pass, builder, &piece, part);
         offset += piece.access.size;
     }
@@ -158,7 +156,8 @@ static IrValue *lower_in(const MemoryPass *pass, IrBuilder *builder, const IrVal
     if (value->op == IR_LOAD)
         return ir_emit_convert(builder, IR_BITCAST, value->type, load_bits(pass, builder, &whole));
     IrValue *stored = ir_operand(value, 1);
-    store_bits(pass, builder, &whole, ir_emit_convert(builder, IR_BITCAST, integer_of_size(whole.access.size), stored));
+    store_bits(pass, builder, &whole,
+               ir_emit_convert(builder, IR_BITCAST, ir_integer_of_size(whole.access.size), stored));
     return NULL;
 }
 
@@ -249,7 +248,7 @@ static void lower_alloc(const MemoryPass *pass, const Access *access) {
     if (pass->points_to->roots.items[access->roots.items[0]].is_read) {
         clear_array(alloc, storage.array, pass->lowering->local_words.items[storage.array]);
     }
-    uint64_t address = IR_HANDLE(alloc->imm, 0) | (uint64_t)storage.number << IR_ROOT_SHIFT;
+    uint64_t address = IR_HANDLE((uint16_t)alloc->imm, 0) | (uint64_t)storage.number << IR_ROOT_SHIFT;
     ir_replace_value(alloc, ir_constant(pass->lowering->function, IR_PTR, address));
 }
 
@@ -333,7 +332,7 @@ bool ir_lower_memory(IrLowering *lowering, const IrPointsTo *points_to, Diagnost
     }
     choose_units(&pass, accesses.items, accesses.count, false);
     choose_units(&pass, accesses.items, accesses.count, true);
-    while (accesses.count) {
+    while (accesses.count && ir_has_room(lowering)) {
         const Access *access = &VEC_POP(accesses);
         (access->value->op == IR_ALLOC ? lower_alloc : lower_access)(&pass, access);
     }

@@ -79,7 +79,7 @@ void ir_lower_wide_integers(IrLowering *lowering) {
             if (ir_is_division(value) && value->type == IR_I64) VEC_PUSH(&scratch, divisions, value);
         }
     }
-    while (divisions.count) expand_division(VEC_POP(divisions));
+    while (divisions.count && ir_has_room(lowering)) expand_division(VEC_POP(divisions));
     arena_free(&scratch);
 }
 

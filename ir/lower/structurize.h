@@ -17,3 +17,5 @@ void ir_make_reducible(IrFunction *function);
 // If `emit_truth` is given, the header of each loop that work items may leave at different times also breaks unless the
 // value that it returns holds. So whatever such a loop computes leaves it through a phi.
 void ir_structurize(IrFunction *function, IrValue *(*emit_truth)(IrBuilder *builder));
+// Returns NULL, or which of SPIR-V's rules for control flow a function in that form breaks.
+const char *ir_verify_structure(const IrFunction *function);

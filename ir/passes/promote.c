@@ -45,7 +45,8 @@ static void trace_pointer(Promoter *promoter, const IrValue *value) {
     Place place = {0};
     if (value->op == IR_ALLOC) {
         place.allocation = ARENA_NEW(&promoter->scratch, Allocation);
-        *place.allocation = (Allocation){.alloc = value, .is_indexed = ir_operand(value, 0)->op != IR_CONST};
+        bool stays_if_read = ir_operand(value, 0)->op != IR_CONST || ir_is_variable(value);
+        *place.allocation = (Allocation){.alloc = value, .is_indexed = stays_if_read};
         VEC_PUSH(&promoter->scratch, promoter->allocations, place.allocation);
     } else if (value->op == IR_OFFSET && promoter->places[ir_operand(value, 0)->id]) {
         place = *promoter->places[ir_operand(value, 0)->id];
@@ -154,22 +155,27 @@ static void rewrite_value(Promoter *promoter, IrValue *value) {
     ir_remove_value(value);
 }
 
-bool ir_promote_memory(IrFunction *function) {
+bool ir_promote_allocs(IrFunction *function, bool favours_references) {
     if (!function->may_have_allocs) return false;
     bool changed = ir_remove_unreachable_blocks(function);
+    function->may_have_allocs = false;
     Promoter promoter = {.value_count = function->value_count};
     promoter.places = ARENA_ARRAY(&promoter.scratch, Place *, function->value_count);
     if (survey(&promoter, ir_order_blocks(function, &promoter.scratch))) {
         IrDominators dominators = ir_find_dominators(function, &promoter.scratch);
-        promoter.ssa = (IrSsaBuilder){.function = function, .dominators = &dominators, .scratch = &promoter.scratch};
+        promoter.ssa = (IrSsaBuilder){.function = function,
+                                      .dominators = &dominators,
+                                      .scratch = &promoter.scratch,
+                                      .favours_references = favours_references};
         for (uint32_t position = 0; position < dominators.count; position++)
             IR_EACH_VALUE (value, dominators.preorder[position]) rewrite_value(&promoter, value);
         VEC_EACH (allocation, promoter.allocations)
             VEC_EACH (slice, (*allocation)->slices) ir_finish_variable(&promoter.ssa, &slice->variable);
         changed = true;
     }
-    function->may_have_allocs = false;
     VEC_EACH (allocation, promoter.allocations) function->may_have_allocs |= !can_remove(*allocation);
     arena_free(&promoter.scratch);
     return changed;
 }
+
+bool ir_promote_memory(IrFunction *function) { return ir_promote_allocs(function, true); }

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-static IrType integer_of_size(uint32_t size) { return size <= 4 ? IR_I32 : IR_I64; }
-
 static int compare_offsets(const void *left, const void *right) {
     uint64_t a = *(const uint64_t *)left;
     uint64_t b = *(const uint64_t *)right;
@@ -22,7 +20,7 @@ static IrSlice *find_slice(IrSliceList slices, uint64_t offset) {
 // A pointer outranks other types, so that it stays clear where it points.
 static IrType agree_on_type(IrType a, IrType b, uint32_t size) {
     if (a == IR_VOID || b == IR_VOID || a == b) return a == IR_VOID ? b : a;
-    return a == IR_PTR || b == IR_PTR ? IR_PTR : integer_of_size(size);
+    return a == IR_PTR || b == IR_PTR ? IR_PTR : ir_integer_of_size(size);
 }
 
 // The last slice only marks the end.
@@ -47,7 +45,7 @@ IrSliceList ir_cut_slices(IrAccessList accesses, Arena *arena) {
         }
     }
     VEC_EACH (slice, slices)
-        if (slice->variable.type == IR_VOID) slice->variable.type = integer_of_size(slice->size);
+        if (slice->variable.type == IR_VOID) slice->variable.type = ir_integer_of_size(slice->size);
     return slices;
 }
 
@@ -57,19 +55,8 @@ bool ir_is_any_slice_read(IrSliceList slices, IrAccess access) {
     return false;
 }
 
-// Keeps the low bits, and adds zeros above them.
-static IrValue *convert_bits(IrBuilder *builder, IrValue *value, IrType type) {
-    if (value->type == type) return value;
-    if (value->type == IR_BOOL) return ir_emit_convert(builder, IR_ZEXT, type, value);
-    if (type == IR_BOOL) return ir_emit_immediate(builder, IR_NE, value, 0);
-    IrType integer = integer_of_size(ir_type_size(type));
-    value = ir_emit_convert(builder, IR_BITCAST, integer_of_size(ir_type_size(value->type)), value);
-    value = ir_emit_convert(builder, integer == IR_I64 ? IR_ZEXT : IR_NARROW, integer, value);
-    return ir_emit_convert(builder, IR_BITCAST, type, value);
-}
-
 IrValue *ir_emit_reinterpret(IrBuilder *builder, IrValue *value, uint32_t size, IrType type) {
-    value = convert_bits(builder, value, type);
+    value = ir_convert_bits(builder, value, type);
     if (size >= ir_type_size(type)) return value;
     return ir_emit_immediate(builder, IR_AND, value, (int64_t)((UINT64_C(1) << 8 * size) - 1));
 }
@@ -77,20 +64,20 @@ IrValue *ir_emit_reinterpret(IrBuilder *builder, IrValue *value, uint32_t size, 
 IrValue *ir_read_slices(IrSsaBuilder *ssa, IrBuilder *builder, IrSliceList slices, IrAccess access) {
     IrSlice *slice = find_slice(slices, access.offset);
     IrValue *whole = ir_read_variable(ssa, &slice->variable, builder->block);
-    if (slice->size == access.size) return convert_bits(builder, whole, access.type);
-    IrType integer = integer_of_size(access.size);
-    whole = convert_bits(builder, whole, integer);
+    if (slice->size == access.size) return ir_convert_bits(builder, whole, access.type);
+    IrType integer = ir_integer_of_size(access.size);
+    whole = ir_convert_bits(builder, whole, integer);
     for (slice++; slice->offset < access.offset + access.size; slice++) {
-        IrValue *part = convert_bits(builder, ir_read_variable(ssa, &slice->variable, builder->block), integer);
+        IrValue *part = ir_convert_bits(builder, ir_read_variable(ssa, &slice->variable, builder->block), integer);
         part = ir_emit_immediate(builder, IR_SHL, part, (int64_t)(8 * (slice->offset - access.offset)));
         whole = ir_emit_binary(builder, IR_OR, whole, part);
     }
-    return convert_bits(builder, whole, access.type);
+    return ir_convert_bits(builder, whole, access.type);
 }
 
 void ir_write_slices(IrSsaBuilder *ssa, IrBuilder *builder, IrSliceList slices, IrAccess access, IrValue *value) {
     IrSlice *slice = find_slice(slices, access.offset);
-    if (slice->size != access.size) value = convert_bits(builder, value, integer_of_size(access.size));
+    if (slice->size != access.size) value = ir_convert_bits(builder, value, ir_integer_of_size(access.size));
     for (; slice->offset < access.offset + access.size; slice++) {
         if (!slice->is_read) continue;
         int64_t shift = (int64_t)(8 * (slice->offset - access.offset));

@@ -1,7 +1,7 @@
 #include "ir/passes/slots.h"
 
 #include "ir/analysis/loops.h"
-#include "ir/passes.h"
+#include "ir/passes/steps.h"
 
 IrSlot ir_add_slot(IrFunction *function, IrType type) {
     IrBuilder builder = ir_build_at_end(function->entry);
@@ -71,7 +71,10 @@ void ir_demote_stranded_values(IrFunction *function) {
             for (uint32_t index = 0; index < user->operand_count; index++) {
                 IrValue *operand = ir_operand(user, index);
                 if (!operand->block || ir_dominates(&dominators, operand->block, block)) continue;
-                ir_pass_through_slot(&slots[operand->id], user, index);
+                if (ir_is_variable(operand))
+                    ir_place_value(operand, function->entry, function->entry->first);
+                else
+                    ir_pass_through_slot(&slots[operand->id], user, index);
             }
         }
     }
@@ -109,7 +112,7 @@ void ir_reset_slots_in_loops(IrFunction *function, uint32_t first_id) {
 }
 
 void ir_promote_slots(IrFunction *function) {
-    ir_promote_memory(function);
+    ir_promote_allocs(function, false);
     ir_fold_values(function);
     ir_remove_dead_values(function);
 }

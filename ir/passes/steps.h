@@ -12,6 +12,9 @@ bool ir_fold_block(IrBlock *block);
 // Removes cycles of phis that only one value enters, and makes bool phis of integer ones that hold only truth values.
 bool ir_fold_phis(IrFunction *function, IrBlockList blocks, Arena *scratch);
 
+// As ir_promote_memory, which favours references: it spends more on keeping them out of memory than on other variables.
+bool ir_promote_allocs(IrFunction *function, bool favours_references);
+
 // ---- Control flow
 
 bool ir_remove_unreachable_blocks(IrFunction *function);

@@ -1,5 +1,5 @@
 // Builds SSA form for variables. The caller walks the blocks in the dominator tree's pre-order, and reports each read
-// and write. Phis appear only where a read needs them.
+// and write. Phis appear only where a read needs them. A variable that would need too many stays in memory.
 #pragma once
 
 #include "ir/analysis/dominators.h"
@@ -20,10 +20,12 @@ typedef struct IrSsaBuilder {
     IrFunction *function;
     const IrDominators *dominators;
     Arena *scratch;
-    IrBlockList *frontiers;      // by block id; made when first needed
-    struct IrBlockState *states; // likewise
+    bool favours_references;
+    // The rest is set when it is first needed.
+    IrBlockList *frontiers; // these two by block id
+    struct IrBlockState *states;
     uint32_t stamp;
-    uint32_t operand_count; // of the phis so far
+    uint64_t steps, budget;
 } IrSsaBuilder;
 
 void ir_write_variable(IrSsaBuilder *ssa, IrVariable *variable, IrBlock *block, IrValue *value);

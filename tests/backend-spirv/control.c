@@ -2,8 +2,6 @@
 #include "ir/lower/structurize.h"
 #include "tests/backend-spirv/harness.h"
 
-#include <string.h>
-
 static Text start_text(TestKernel *test) {
     Text text = {0};
     TEST_WRITE(test, text, "%s", WORD_PROLOGUE);
@@ -74,60 +72,6 @@ Test(control, two_hundred_early_returns) {
     }
     TEST_WRITE(test, text, "store[4] %%out, %%x\n return");
     test_run_text(test, text.items);
-}
-
-static void expect_too_large(TestKernel *test, Text text, const char *reason) {
-    test_parse_kernel(test, text.items);
-    cr_assert(!test_try_compile(test));
-    const char *error = test->diagnostics.text.items;
-    cr_assert(strstr(error, "C2S0201") && strstr(error, reason), "%s", error);
-    test_release_kernel(test);
-}
-
-Test(control, too_many_variables_on_too_many_ways_are_an_error) {
-    enum { COUNT = 1100 };
-    TestKernel *test = test_create_kernel(1);
-    Text text = start_text(test);
-    for (int step = 0; step < COUNT; step++) TEST_WRITE(test, text, "%%v%d = alloc ptr i64:4\n", step);
-    for (int step = 0; step < COUNT; step++) {
-        TEST_WRITE(test, text, "store[4] %%v%d, %%x\n %%c%d = eq bool %%x, i32:%d\n", step, step, step);
-        TEST_WRITE(test, text, "branch %%c%d -> join, go%d\n go%d:\n", step, step, step);
-    }
-    TEST_WRITE(test, text, "jump -> join\n join:\n");
-    for (int step = 0; step < COUNT; step++)
-        TEST_WRITE(test, text, "%%r%d = load[4] i32 %%v%d\n store[4] %%out, %%r%d\n", step, step, step);
-    TEST_WRITE(test, text, "return");
-    expect_too_large(test, text, "pairs of a variable");
-}
-
-Test(control, too_many_references_to_too_many_variables_are_an_error) {
-    TestKernel *test = test_create_kernel(1);
-    Text text = start_text(test);
-    TEST_WRITE(test, text, "%%p0 = alloc ptr i64:4\n");
-    for (int step = 1; step < 330; step++) {
-        TEST_WRITE(test, text, "%%v%d = alloc ptr i64:4\n %%c%d = eq bool %%x, i32:%d\n", step, step, step);
-        TEST_WRITE(test, text, "%%p%d = select ptr %%c%d, %%v%d, %%p%d\n", step, step, step, step - 1);
-        TEST_WRITE(test, text, "store[4] %%p%d, %%x\n", step);
-    }
-    TEST_WRITE(test, text, "%%r = load[4] i32 %%p0\n store[4] %%out, %%r\n return");
-    expect_too_large(test, text, "pairs of an access");
-}
-
-// SPIRV-Tools does not look at a module of this size unless it is told to.
-Test(control, thousands_of_blocks_give_a_valid_module) {
-    for (int validates = 0; validates < 2; validates++) {
-        TestKernel *test = test_create_kernel(1);
-        test->optimizes = false;
-        test->options.validates_any_size = validates;
-        Text text = start_text(test);
-        for (int step = 0; step < 1100; step++)
-            TEST_WRITE(test, text, "%%c%d = ne bool %%x, i32:%d\n check[0] %%c%d\n store[4] %%out, %%x\n", step, step,
-                       step);
-        TEST_WRITE(test, text, "return");
-        test_parse_kernel(test, text.items);
-        cr_assert(test_try_compile(test), "%s", test->diagnostics.text.items);
-        test_release_kernel(test);
-    }
 }
 
 Test(control, loops_nested_beyond_the_limit) {

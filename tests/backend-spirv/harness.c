@@ -34,7 +34,7 @@ TestKernel *test_create_kernel(uint64_t extent) {
     test->module = (IrModule){.arena = arena, .locate = locate};
     test->kernel =
         (IrKernel){.arena = arena, .name = "Test.Run", .key = "Test::Run()", .rank = 1, .index_sizes = {4, 4, 4}};
-    test->optimizes = true;
+    test->optimizes = test->options.checks_all = true;
     test->extent[0] = extent;
     test->extent[1] = test->extent[2] = 1;
     for (uint32_t index = 0; index < FAULT_COUNT; index++) {

@@ -21,6 +21,7 @@ Test(random, structurizing_keeps_the_meaning) {
         ir_promote_memory(test->kernel.function);
         ir_structurize(test->kernel.function, seed % 2 ? emit_truth : NULL);
         const char *error = ir_verify_function(test->kernel.function, &test->arena);
+        if (!error) error = ir_verify_structure(test->kernel.function);
         cr_assert(!error, "%s: %s", test->kernel.name, error);
         test_interpret(test, test->kernel.function);
         cr_assert_arr_eq(before[0], test->expected[1], BUFFER_SIZE, "%s", test->kernel.name);

@@ -5,6 +5,7 @@
 #include "ir/text.h"
 
 #include <criterion/criterion.h>
+#include <string.h>
 
 static Arena arena;
 
@@ -21,14 +22,7 @@ static uint32_t measure_nesting(const IrFunction *function) {
         cr_assert_eq(block->last->op == IR_RETURN, block == function->last);
         if (block->merge) VEC_PUSH(&arena, open, block);
         if (open.count > deepest) deepest = open.count;
-        if (block->merge || block->last->op != IR_BRANCH) continue;
-        uint32_t loop = open.count;
-        while (loop > 0 && !open.items[loop - 1]->latch) loop--;
-        cr_assert_gt(loop, 0, "a branch without a merge is outside loops");
-        const IrBlock *merge = open.items[loop - 1]->merge;
-        cr_assert(block->successors[0] == merge || block->successors[1] == merge);
     }
-    cr_assert_eq(open.count, 0);
     return deepest;
 }
 
@@ -42,6 +36,7 @@ static uint32_t structurize_and_compare(const char *body, uint64_t inputs) {
     const IrFunction *original = ir_copy_function(function, &arena);
     ir_structurize(function, NULL);
     error = ir_verify_function(function, &arena);
+    if (!error) error = ir_verify_structure(function);
     cr_assert(!error, "%s", error);
     IrMachine machine = {.arena = &arena, .step_limit = 200000};
     for (uint64_t input = 0; input < inputs; input += 1 + input / 4) {
@@ -85,4 +80,30 @@ Test(structurize, a_loop_may_never_end) {
                                          "spin:\n jump -> spin\n done:\n return i32:4",
                                          3),
                  2);
+}
+
+static void expect_flaw(const char *body, const char *flaw) {
+    IrModule module = {.arena = &arena};
+    const char *error = NULL;
+    IrFunction *function =
+        ir_parse_text(&module, arena_format(&arena, "function \"f\"(bool) void {\n%s\n}\n", body), &error);
+    cr_assert(function, "%s", error);
+    error = ir_verify_structure(function);
+    cr_assert(error && strstr(error, flaw), "%s: %s", flaw, error ? error : "no flaw");
+}
+
+#define BRANCH "branch param.bool:0 -> "
+
+Test(structurize, the_verifier_finds_each_kind_of_flaw) {
+    expect_flaw("a:\n" BRANCH "b, c\n b:\n jump -> c\n c:\n return", "no merge");
+    expect_flaw("a: merge b\n jump -> b\n b:\n return", "no condition");
+    expect_flaw("a:\n jump -> b\n b:\n jump -> b", "jumps back");
+    expect_flaw("a:\n return\n b:\n return", "unreachable");
+    expect_flaw("a: merge c\n" BRANCH "b, c\n b:\n jump -> d\n c:\n jump -> d\n d:\n return", "midway");
+    expect_flaw("a: merge c\n" BRANCH "b, c\n b: merge d\n" BRANCH "c, d\n c:\n jump -> d\n d:\n return",
+                "does not end");
+    expect_flaw("a:\n jump -> b\n b: merge d latch c\n" BRANCH "c, d\n c:\n" BRANCH "b, d\n d:\n return",
+                "only jump back");
+    expect_flaw("a:\n jump -> b\n b: merge e latch c\n" BRANCH "d, e\n c:\n jump -> b\n d:\n jump -> c\n e:\n return",
+                "after its latch");
 }
