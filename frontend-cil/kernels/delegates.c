@@ -219,6 +219,7 @@ static Delegate trace_parameter(Search *search, Frame *frame, const Site *site, 
 }
 
 Delegate *kernel_trace_arguments(Search *search, Frame *frame, const Site *site) {
+    if (!kernel_is_in_library(site->caller)) search->user_site = *site;
     uint32_t count = site->callee->parameters.count;
     Delegate *arguments = ARENA_ARRAY(search->arena, Delegate, count + 1);
     bool is_call = site->use->opcode != CIL_OP_LDVIRTFTN && site->use->operand_count == count;

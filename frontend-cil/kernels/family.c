@@ -26,10 +26,14 @@ SourcePosition kernel_locate(CilMethod *method, uint32_t offset) {
 }
 
 void kernel_report_limit(Search *search, CilMethod *method, uint32_t offset, const char *what, int limit) {
+    if (kernel_is_in_library(method) && search->user_site.caller) {
+        method = search->user_site.caller;
+        offset = search->user_site.use->offset;
+    }
     if (!search->exhausted)
         diagnostics_add_error(search->diagnostics, DIAGNOSTIC_TOO_LARGE, kernel_locate(method, offset),
-                              "this leads to kernels with more than %d %s; a method that calls itself must not grow "
-                              "its type arguments or wrap its delegates",
+                              "this leads to kernels with more than %d %s; split a long query, and do not let a method "
+                              "that calls itself grow its type arguments or wrap its delegates",
                               limit, what);
     search->exhausted = true;
 }

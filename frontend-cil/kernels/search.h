@@ -69,6 +69,7 @@ typedef struct Search {
     KernelIndex index;
     Map summaries, families;
     const Frame *frame; // that is being walked
+    Site user_site;     // the latest call outside the library that was traced
     uint32_t expansions, step_depth;
     bool exhausted; // a limit was passed, and the search is over
     CilKernelList kernels;

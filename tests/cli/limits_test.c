@@ -30,8 +30,41 @@ Test(limits, calls_nest_up_to_the_limit) {
     cr_assert(file_exists("Cli.Limits.spv/Limits.Deep.spv"));
 }
 
-Test(limits, deeper_calls_are_refused) {
-    Outcome outcome = compile_confined("TooDeep");
+static void expect_refusal(const char *kernel, const char *code, const char *reason) {
+    Outcome outcome = compile_confined(kernel);
     cr_assert_eq(outcome.status, CLI_BAD_INPUT);
-    cr_assert(strstr(outcome.errors, "error C2S0201"), "%.500s", outcome.errors);
+    cr_assert(strstr(outcome.errors, code) && strstr(outcome.errors, reason), "%.500s", outcome.errors);
+}
+
+Test(limits, deeper_calls_are_refused) { expect_refusal("TooDeep", "C2S0201", "calls nest more than 200 deep"); }
+
+// A copy of the innermost method for each level would be beyond the limit on operations in all.
+Test(limits, a_large_method_may_end_a_long_chain_of_calls) { (void)expect_success(compile_confined("DeepAndLarge")); }
+
+Test(limits, code_that_lowering_expands_too_far_is_refused) {
+    expect_refusal("Divisions", "C2S0201", "more than 1,000,000 operations");
+}
+
+Test(limits, references_that_may_lead_to_thousands_of_objects_are_refused) {
+    expect_refusal("References", "C2S0201", "too many references");
+}
+
+Test(limits, too_many_targets_of_virtual_calls_are_refused) {
+    expect_refusal("Targets", "C2S0201", "more than 2000 targets");
+}
+
+Test(limits, a_lambda_runs_within_itself_up_to_the_limit) {
+    (void)expect_success(compile_confined("Reenters"));
+    expect_refusal("ReentersTooOften", "C2S0101", "is recursive");
+}
+
+Test(limits, generic_types_that_are_too_deep_or_too_wide_are_refused) {
+    expect_refusal("DeepTypes", "C2S0201", "generic types expand too far");
+    expect_refusal("WideTypes", "C2S0201", "generic types expand too far");
+}
+
+Test(limits, too_many_dimensions_are_refused) { expect_refusal("SixDimensions", "C2S0201", "at most 5 dimensions"); }
+
+Test(limits, a_query_of_too_many_steps_is_refused_at_its_line) {
+    expect_one_error(RUN(copy_fixture("LongQuery")), "LongQuery.cs(5,");
 }
