@@ -15,7 +15,7 @@ sealed class Assemblies(string directory)
 
     readonly MetadataReference[] references =
     [
-        .. new[] { "System.Private.CoreLib.dll", "System.Runtime.dll" }
+        .. new[] { "System.Private.CoreLib.dll", "System.Runtime.dll", "System.Collections.dll" }
             .Select(name => Path.Combine(RuntimeEnvironment.GetRuntimeDirectory(), name))
             .Append(Library)
             .Select(path => MetadataReference.CreateFromFile(path)),
@@ -25,7 +25,8 @@ sealed class Assemblies(string directory)
     public string Build(Input input, int size, OptimizationLevel level)
     {
         string name = $"{input.Name.Replace(' ', '-')}-{size}-{level}", stem = Path.Combine(directory, name);
-        string source = "using System; using System.Collections.Generic; using Cil2Spv;\n" +
+        string source = "using System; using System.Collections.Generic; using System.Runtime.CompilerServices; " +
+            "using Cil2Spv;\n" +
             $"public static class Program {{\n{input.Members(size)}}}\n";
         if (File.Exists($"{stem}.cs") && File.ReadAllText($"{stem}.cs") == source)
             return $"{stem}.dll";

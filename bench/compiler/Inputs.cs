@@ -8,6 +8,7 @@ sealed record Input(string Name, int[] Sizes, Func<int, string> Members);
 static class Inputs
 {
     static readonly int[] KernelCounts = [1, 100, 1000], StatementCounts = [1000, 10000], Depths = [100, 1000];
+    static readonly int[] Branches = [300, 3000];
 
     /// <summary>Many copies of one small kernel, each with a constant of its own.</summary>
     public static Input[] SmallKernels =>
@@ -67,14 +68,65 @@ static class Inputs
     [
         new("nested ifs", Depths, depth =>
             Kernel(Repeat(depth, k => $"if (x[{k}] > s) {{ y[{k}] = s;") + Repeat(depth, _ => "s++; }"))),
-        new("nested loops", [20, 200], depth =>
+        new("nested loops", Depths, depth =>
             Kernel(Repeat(depth, k => $"for (int j{k} = 0; j{k} < t; j{k}++)") + "s += x[s];")),
+        new("nested searches", Depths, depth =>
+            Kernel(Repeat(depth, k => $"for (int j{k} = 0; j{k} < t; j{k}++) {{ if (x[s + j{k}] < 0) goto Found;") +
+                Repeat(depth, k => $"s += j{depth - 1 - k}; }}") + "Found:")),
         new("nested try", Depths, depth =>
             Kernel(Repeat(depth, k => $"try {{ s += x[s + {k}];") +
                 Repeat(depth, k => $"}} finally {{ y[{k}] = s; }}"))),
-        new("call chain", [19, 190], depth => Kernel("s = F0(s, x);") + Repeat(depth, k =>
-            $"static int F{k}(int s, ReadOnlySpan<int> x) => " +
-            $"{(k + 1 < depth ? $"F{k + 1}(x[s] + {k}, x) ^ s" : "s")};")),
+        Chain("call chain", statements: 1),
+        Chain("call chain of long methods", statements: 50),
+        new("chain of delegates", [9, 90], depth => Kernel("Func<int, int> g0 = v => v;" +
+            Repeat(depth, k => $"Func<int, int> g{k + 1} = Wrap{k}(g{k});") + $"s = g{depth}(s);") +
+            Repeat(depth, k => $"static Func<int, int> Wrap{k}(Func<int, int> g) => v => g(v * v + {k}) ^ v;")),
+        new("query steps", [9, 90], count => "public static int Run(int[] values) => values.AsGpu()" +
+            Repeat(count, k => $".Select(v => v * v + {k})") + ".Count(v => v > 0);"),
+    ];
+
+    /// <summary>One kernel in which many branches bring many variables to one place.</summary>
+    public static Input[] TangledKernels =>
+    [
+        new("loop exits", Branches, count => Kernel("for (int j = 0; j < t; j++) {" + Repeat(count, k =>
+            $"int v{k} = x[s + {k}]; if (v{k} < j) {{ y[{k}] = v{k}; s += {k}; break; }} s ^= v{k};") + "}")),
+        new("loop returns", Branches, count => Kernel("for (int j = 0; j < t; j++) {" + Repeat(count, k =>
+            $"s = s * 3 + x[j + {k}]; if (s == {k}) {{ y[{k}] = s; return; }}") + "}")),
+        new("gotos", Branches, count => Kernel(Repeat(count, k =>
+            $"L{k}: s = s * 3 + x[{k}]; if ((s & 3) == 0) goto L{(7919 * k + 13) % count};"))),
+        new("forward gotos", Branches, count => Kernel(Repeat(count, k =>
+            $"L{k}: s = s * 3 + x[{k}]; if ((s & 3) == 0) goto L{k + 1 + 7919 * k % (count - k)};") + $"L{count}:")),
+        new("state machine", Branches, count => Kernel("while (t > 0) switch (t) {" + Repeat(count, k =>
+            $"case {k}: s += x[s]; if (s > {k}) goto case {(31 * k + 7) % count}; t = x[{k}]; break;") + "}")),
+        new("merging variables", Branches, count => Kernel(Repeat(count, k => $"int v{k} = s ^ {k};") +
+            $"switch (t) {{ {Repeat(count, k => $"case {k}: v{k} = x[s]; break;")} }}" +
+            Repeat(count, k => $"s = s * 3 + v{k};"))),
+        new("variables at breaks", Branches, count => Kernel(Repeat(count, k => $"int v{k} = s ^ {k};") +
+            $"for (int j = 0; j < t; j++) {{ {Repeat(count, k => $"if ((v{k} += x[j]) == {k}) break;")} }}" +
+            Repeat(count, k => $"s = s * 3 + v{k};"))),
+        new("variables in a handler", Branches, count => Kernel(Repeat(count, k => $"int v{k} = 0;") +
+            $"try {{ {Repeat(count, k => $"v{k} = x[s + {k}];")} }} catch (IndexOutOfRangeException) {{ t++; }}" +
+            Repeat(count, k => $"s = s * 3 + v{k};"))),
+    ];
+
+    /// <summary>One kernel that is just within the limit on operations, of each kind that lowering expands.</summary>
+    public static Input[] LargestKernels =>
+    [
+        Largest("arithmetic", 1900, k => $"s = s * {2 * k + 3} ^ t;"),
+        Largest("floats", 1900, k => $"f = MathF.Sqrt(f / t);"),
+        Largest("divisions", 370, k => $"u = u / (u | {2 * k + 3}) ^ u;"),
+        Largest("constant divisions", 740, k => $"w = w / {2 * k + 3} ^ w;"),
+        Largest("accesses", 335, k => "y[s] = s = x[s];"),
+        Largest("unaligned accesses", 155, k => "w = Unsafe.ReadUnaligned<long>(ref Unsafe.Add(ref b, (nint)w));"),
+        Largest("local arrays", 36, k => "Unsafe.WriteUnaligned(ref Unsafe.Add(ref local, (nint)w), w = Unsafe.ReadUnaligned<long>(ref Unsafe.Add(ref local, (nint)w + 1)));"),
+        Largest("stores", 285, k => "Unsafe.WriteUnaligned(ref Unsafe.Add(ref b, (nint)w), ++w);"),
+        Largest("atomics", 205, k => "f = Atomic.Add(ref Unsafe.As<byte, float>(ref b), f);"),
+        Largest("ifs", 285, k => $"if (x[i] > s) y[t] = s++;"),
+        Largest("loops", 215, k => "for (int j = 0; j < t; j++) s = x[s];"),
+        Largest("handlers", 390, k => "try { s = x[s]; } catch (IndexOutOfRangeException) { s--; }"),
+        Largest("barriers", 285, k => "Workgroup.Barrier(); s = x[s];"),
+        Largest("subgroups", 3700, k => "w = Subgroup.InclusiveSum(w);"),
+        Largest("exits", 240, k => "s = x[s]; if (s == t) { y[s] = t; goto End; }"),
     ];
 
     /// <summary>One kernel in an assembly of about this many megabytes.</summary>
@@ -98,9 +150,14 @@ static class Inputs
         new("doubling generics", [40], depth => Kernel("s = F0<int>(s);") + "struct A<T>; struct B<T>;" +
             Repeat(depth, k => $"static int F{k}<T>(int s) => " +
                 $"{(k + 1 < depth ? $"F{k + 1}<A<T>>(s) + F{k + 1}<B<T>>(s)" : "0")};")),
-        new("merging variables", [3000], count => Kernel(Repeat(count, k => $"int v{k} = s ^ {k};") +
-            $"switch (t) {{ {Repeat(count, k => $"case {k}: v{k} = x[s]; break;")} }}" +
-            Repeat(count, k => $"s = s * 3 + v{k};"))),
+        new("references to variables", [10000], count => Kernel("ref int r = ref s;" + Repeat(count, k =>
+            $"int v{k} = {k}; if (x[i] == {k}) r = ref v{k};") + "r++; s += r;")),
+        new("accesses through references", [3000], count => Kernel("ref int r = ref s;" + Repeat(count, k =>
+            $"int v{k} = {k}; if (x[i] == {k}) r = ref v{k}; s += r;"))),
+        new("linked objects", [300], count => Kernel("Node n = null;" + Repeat(count, _ => "n = Wrap(n, s++);") +
+            Repeat(count, _ => "n = Unwrap(n, ref s);")) + "sealed class Node { public Node Next; public int Value; }" +
+            $"static Node Wrap(Node n, int s) {{ {Repeat(100, _ => "n = new() { Next = n, Value = s };")} return n; }}" +
+            $"static Node Unwrap(Node n, ref int s) {{ {Repeat(100, _ => "s += n.Value; n = n.Next;")} return n; }}"),
         new("doubling structs", [28], depth =>
             Kernel($"S{depth} a = default; S{depth} b = a; " +
                 $"s += System.Runtime.CompilerServices.Unsafe.As<S{depth}, int[]>(ref b).Length;") +
@@ -131,6 +188,31 @@ static class Inputs
         string name, Func<int, string> line, Func<int, string>? helper = null, int statements = 1) =>
         new(name, StatementCounts, count =>
             Kernel(Repeat(count / statements, line)) + Repeat(count / statements, helper ?? (_ => "")));
+
+    // Roslyn is slow on huge methods, so the kernel calls one of 100 statements many times.
+    static Input Largest(string name, int calls, Func<int, string> line) => new($"largest {name}", [calls], count => $$"""
+        [GpuKernel(GroupSize = [64])]
+        public static void Run(int i, int t, ReadOnlySpan<int> x, Span<int> y, Span<byte> bytes)
+        {
+            (int s, float f, long w, ulong u) = (i, i, x[i], (ulong)x[t]);
+            Span<byte> local = stackalloc byte[64];
+            {{Repeat(count, _ => "Part(i, t, ref s, ref f, ref w, ref u, x, y, ref bytes[0], ref local[0]);")}}
+            y[i] = s + (int)f + (int)w + (int)u;
+        }
+
+        static void Part(int i, int t, ref int s0, ref float f0, ref long w0, ref ulong u0, ReadOnlySpan<int> x, Span<int> y, ref byte b, ref byte local)
+        {
+            var (s, f, w, u) = (s0, f0, w0, u0);
+            {{Repeat(100, line)}}
+            End: (s0, f0, w0, u0) = (s, f, w, u);
+        }
+
+        """);
+
+    static Input Chain(string name, int statements) => new(name, [19, 190], depth =>
+        Kernel("s = F0(s, x);") + Repeat(depth, k => $"static int F{k}(int s, ReadOnlySpan<int> x) {{" +
+            Repeat(statements, line => $"s = s * 3 + x[s + {line}];") +
+            $"return {(k + 1 < depth ? $"F{k + 1}(s + {k}, x) ^ s" : "s")}; }}"));
 
     static Input Tree(string name, string leaf) => new(name, [40], depth => Kernel("s = F0(s, x);") +
         Repeat(depth, k => $"static int F{k}(int s, ReadOnlySpan<int> x) => " +

@@ -14,6 +14,8 @@ bool passed = true;
 PrintTable("Kernels", Inputs.SmallKernels);
 PrintTable("Statements", Inputs.LongKernels);
 PrintTable("Depth", Inputs.DeepKernels);
+PrintTable("Branches", Inputs.TangledKernels);
+PrintTable("Calls of 100 statements", Inputs.LargestKernels);
 PrintTable("Megabytes", [Inputs.LargeAssembly]);
 PrintTable("Refused", Inputs.Refused, areRefused: true);
 return passed ? 0 : 1;
