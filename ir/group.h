@@ -66,6 +66,3 @@ static inline bool ir_is_group_barrier(const IrValue *value) {
 // Whether the block, or the function, has a barrier for the whole group.
 bool ir_holds_barrier(const IrBlock *block);
 bool ir_has_barriers(const IrFunction *function);
-// The number of a work item in a group of this size, by axis.
-struct IrBuilder;
-IrValue *ir_emit_local_index(struct IrBuilder *builder, const uint32_t group_size[3]);

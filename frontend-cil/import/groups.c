@@ -2,7 +2,7 @@
 #include "frontend-cil/import/host.h"
 #include "ir/analysis/loops.h"
 #include "ir/analysis/uniformity.h"
-#include "ir/builder.h"
+#include "ir/fold/build.h"
 #include "ir/group.h"
 
 // Far beyond any device, whose own limit the runtime checks.

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "frontend-cil/frontend.h"
-#include "ir/builder.h"
+#include "ir/fold/build.h"
 
 enum {
     MAX_CALL_DEPTH = 200,

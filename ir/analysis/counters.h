@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ir/analysis/loops.h"
-#include "ir/builder.h"
+#include "ir/fold/build.h"
 
 // A branch out of a loop.
 typedef struct IrLoopExit {

@@ -1,11 +1,11 @@
-// Local simplification, shared by the builder and the passes. Each function returns a value that equals `value` and is
+// Local simplification, shared by build.c and the passes. Each function returns a value that equals `value` and is
 // simpler, or NULL. What it needs for that it adds through the builder; when it returns NULL it has added nothing.
 //
 // In the canonical form constants stand on the right and outermost, a subtracted constant is added, and a truth value
 // is a bool, under at most one zext.
 #pragma once
 
-#include "ir/builder.h"
+#include "ir/fold/build.h"
 
 // `value` need not stand in a block. Its operands may be swapped.
 IrValue *ir_fold_value(IrBuilder *builder, IrValue *value);

@@ -1,7 +1,7 @@
 // Integer divisions, as work on the magnitudes of their operands.
 #pragma once
 
-#include "ir/builder.h"
+#include "ir/fold/build.h"
 #include "ir/lower/lower.h"
 
 // Replaces the divisions that share a divisor by products with its reciprocal.

@@ -2,7 +2,7 @@
 // folds away when the pipeline is built.
 #pragma once
 
-#include "ir/builder.h"
+#include "ir/fold/build.h"
 
 // It takes x * 0 for 0 and x + 0 for x, and makes one conversion of two, even where the module forbids that. So
 // constant zeros, and whatever is converted to a float, are mixed with a zero that only the dispatch knows. The driver

@@ -3,7 +3,7 @@
 // slot is always free, and the allocation takes the first that no holder points into. An object that may hold its own
 // kind, as in a linked list, has no such bound and is left alone.
 #include "ir/analysis/dominators.h"
-#include "ir/builder.h"
+#include "ir/fold/build.h"
 #include "ir/lower/lower.h"
 
 enum { MOST_HOLDERS = 63, LARGEST_OBJECT = 1024, MOST_ROUNDS = 200, WORD = 8 };

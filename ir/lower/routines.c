@@ -1,8 +1,8 @@
 // Replaces the operations that Vulkan leaves inexact by calls to routines, and picks a cheaper routine where the
 // operands' origin allows. Each routine is copied once for a kernel and stays a function of its own, so that modules
 // stay small; drivers inline it.
-#include "ir/builder.h"
 #include "ir/evaluate.h"
+#include "ir/fold/build.h"
 #include "ir/lower/lower.h"
 #include "ir/passes.h"
 #include "ir/passes/loop_nest.h"

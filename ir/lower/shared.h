@@ -1,7 +1,7 @@
 // Accesses to the group's arrays, and the atomics that a device may lack, for the pass that lowers memory.
 #pragma once
 
-#include "ir/builder.h"
+#include "ir/fold/build.h"
 #include "ir/lower/lower.h"
 
 // Bytes of a shared array that lie within one of its elements.

@@ -1,7 +1,7 @@
 // Structured control flow from any graph, without copying code. Every block of the function must be reachable.
 #pragma once
 
-#include "ir/builder.h"
+#include "ir/fold/build.h"
 
 // Lavapipe silently ignores conditions and loops that are nested more than 80 deep, routines included.
 enum { IR_MAX_LOOP_DEPTH = 20, IR_MAX_IF_DEPTH = 24 };

@@ -1,7 +1,7 @@
 // Joins neighbouring accesses to device memory into one of 4, 8 or 16 bytes, where the first is aligned to that. It is
 // the last pass that looks at values, because a wide load is no scalar.
 #include "ir/analysis/bundles.h"
-#include "ir/builder.h"
+#include "ir/fold/build.h"
 #include "ir/lower/lower.h"
 #include "ir/passes.h"
 

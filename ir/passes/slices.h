@@ -2,7 +2,7 @@
 // variables. A slice that is smaller than its type holds zeros above its bytes.
 #pragma once
 
-#include "ir/builder.h"
+#include "ir/fold/build.h"
 #include "ir/passes/variables.h"
 
 typedef struct IrAccess {

@@ -2,7 +2,7 @@
 // any type, bools included, until ir_promote_memory turns it into values again.
 #pragma once
 
-#include "ir/builder.h"
+#include "ir/fold/build.h"
 
 typedef struct IrSlot {
     IrValue *alloc;

@@ -5,7 +5,7 @@
 // are counted, and a variable that would take more than are left stays in memory, at one access for each block.
 #include "ir/passes/variables.h"
 
-#include "ir/builder.h"
+#include "ir/fold/build.h"
 
 #include <assert.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 // Dominators and loops of random graphs, against their definitions.
 #include "ir/analysis/loops.h"
-#include "ir/builder.h"
+#include "ir/fold/build.h"
 #include "tests/common/random.h"
 
 #include <criterion/criterion.h>

@@ -1,5 +1,5 @@
 // Locations through inlining, as far as the error that a user reads.
-#include "ir/builder.h"
+#include "ir/fold/build.h"
 #include "ir/passes.h"
 
 #include <criterion/criterion.h>

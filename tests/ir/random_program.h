@@ -2,7 +2,7 @@
 // results never depend on a NaN's bits.
 #pragma once
 
-#include "ir/builder.h"
+#include "ir/fold/build.h"
 #include "tests/common/random.h"
 
 enum { RANDOM_BUFFER_SIZE = 64, RANDOM_PARAMETER_COUNT = 6 };

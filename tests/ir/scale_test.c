@@ -1,7 +1,7 @@
 // Long and deep functions, in the shapes that would make a pass recurse or repeat itself for each piece.
 // CIL2SPV_IR_PIECES sets their size.
 #include "ir/analysis/verify.h"
-#include "ir/builder.h"
+#include "ir/fold/build.h"
 #include "ir/interpret.h"
 #include "ir/passes.h"
 #include "ir/text.h"
