@@ -61,6 +61,9 @@ static class Inputs
             statements: 4),
         Statements("objects", k => $"var o{k} = new Box {{ Value = s }}; s = o{k}.Value * 3 + {k};",
             k => k == 0 ? "sealed class Box { public int Value; }" : "", statements: 2),
+        Statements("kept objects", k => $"Box o{k} = new(); for (int j = 0; j < t; j++) " +
+            $"if (x[j] > o{k}.Value) o{k} = new() {{ Value = j }}; s += o{k}.Value;",
+            k => k == 0 ? "sealed class Box { public int Value; }" : "", statements: 5),
     ];
 
     /// <summary>One kernel whose code nests deeply.</summary>

@@ -191,9 +191,9 @@ static DependencyList list_dependencies(CilProgram *program) {
     add_dependency(arena, &known, &all, program->main);
     for (uint32_t i = 0; i < all.count; i++) {
         Dependency *user = all.items[i];
-        if (!strcmp(user->assembly->name, KERNEL_LIBRARY) ||
-            names_library(&cil_assembly_image(user->assembly)->metadata))
-            VEC_PUSH(arena, pending, user);
+        bool is_library = !strcmp(user->assembly->name, KERNEL_LIBRARY);
+        if (is_library || names_library(&cil_assembly_image(user->assembly)->metadata)) VEC_PUSH(arena, pending, user);
+        if (is_library) continue; // it uses only the framework, whose files would be opened for nothing
         CilAssembly **references = NULL;
         uint32_t count = cil_list_references(user->assembly, &references);
         for (uint32_t j = 0; j < count; j++) {
