@@ -53,6 +53,13 @@ c2s_status survey_start(Survey *survey, Job *job, c2s_error *error);
 bool footprint_create(Survey *survey, Footprint *footprint);
 void footprint_measure(Survey *survey, const Box *box, Footprint *footprint);
 
+static inline uint64_t footprint_size(const Survey *survey, const Footprint *footprint) {
+    uint64_t bytes = 0;
+    for (uint32_t group = 0; group < survey->group_count; group++)
+        bytes += interval_size(footprint->regions[group].touched);
+    return bytes;
+}
+
 // Whether neither writes what the other touches.
 static inline bool regions_are_independent(const Region *a, const Region *b) {
     return !intervals_overlap(a->written, b->touched) && !intervals_overlap(b->written, a->touched);

@@ -193,9 +193,8 @@ c2s_status heap_allocate(c2s_device *device, HeapKind kind, uint64_t size, Block
     if (result != VK_SUCCESS && kind == HEAP_WINDOW) return heap_allocate(device, HEAP_HOST, size, block, error);
     if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
         return FAIL(error, C2S_ERROR_MEMORY,
-                    "out of device memory: %s has no room for %" PRIu64 " bytes, with %" PRIu64 " of %" PRIu64
-                    " in use",
-                    device->adapter.info.name, size, heap->held, heap->limit);
+                    "out of device memory: no room for %" PRIu64 " bytes, with %" PRIu64 " of %" PRIu64 " in use", size,
+                    heap->held, heap->limit);
     TRY(error_from_vulkan(error, result, "allocate memory"));
     *block = heap_reuse(device, kind, size);
     return C2S_OK;

@@ -72,7 +72,11 @@ VkPipeline specialize_choose(Job *job, const Box *box, uint32_t variant);
 
 // ---- parts.c: a launch is cut into parts along its slowest axis that has more than one index
 
+enum { PARTS_AHEAD = 3 }; // how many are under way at once
+
 uint32_t parts_axis(const Job *job);
+// How much host memory a part should touch at most.
+uint64_t parts_most_bytes(const c2s_device *device);
 // The part with up to `count` indices of that axis, after the first `skipped`.
 Box parts_cut(const Job *job, uint64_t skipped, uint64_t count);
 // How many indices hold this share of the launch: whole groups, and at least one.
@@ -86,7 +90,15 @@ double parts_make_room(const Job *job, const Box *box);
 bool parts_need_timing(const Job *job, const Box *box);
 void parts_note_time(const c2s_device *device, const Command *command, double time);
 
-// ---- stream.c, with the device's lock, which is dropped
+// ---- rows.c and stream.c, with the device's lock, which is dropped
 
-// Runs a launch that waits, moving its host memory.
-c2s_status job_stream(Job *job, c2s_error *error);
+// In work items, of the whole launch.
+typedef struct Progress {
+    double done, total;
+    bool is_cancelled;
+} Progress;
+
+// Runs a launch that waits: all of it by one job_stream, or each row by its own.
+c2s_status job_stream_rows(Job *job, Progress *progress, c2s_error *error);
+// Runs the job's box, moving its host memory.
+c2s_status job_stream(Job *job, Progress *progress, c2s_error *error);

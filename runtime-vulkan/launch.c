@@ -1,4 +1,4 @@
-// The entry to a launch. One that uses only buffers and values is queued here; stream.c runs those that wait.
+// The entry to a launch. One that uses only buffers and values is queued here; rows.c runs those that wait.
 #include "runtime-vulkan/footprint.h"
 #include "runtime-vulkan/groups.h"
 
@@ -19,7 +19,8 @@ static c2s_status run_job(Job *job, c2s_error *error) {
     TRY(queue_check(device, error));
     if (box_volume(&job->box) == 0) return C2S_OK;
     TRY(pipelines_find(device, job->launch->module, &job->pipelines, error));
-    c2s_status status = job->waits ? job_stream(job, error) : queue_parts(job, error);
+    Progress progress = {.total = box_volume(&job->box)};
+    c2s_status status = job->waits ? job_stream_rows(job, &progress, error) : queue_parts(job, error);
     device->counters.launches++;
     device->counters.uploaded += job->cost.uploaded;
     device->counters.downloaded += job->cost.downloaded;

@@ -15,6 +15,11 @@ static double greater(double a, double b) { return a > b ? a : b; }
 
 uint32_t parts_axis(const Job *job) { return job->box.count[2] > 1 ? 2 : job->box.count[1] > 1 ? 1 : 0; }
 
+// A part may need three blocks for each region.
+uint64_t parts_most_bytes(const c2s_device *device) {
+    return smaller(device->heap.limit / (4 * PARTS_AHEAD), device->adapter.info.max_buffer_size / 2);
+}
+
 Box parts_cut(const Job *job, uint64_t skipped, uint64_t count) {
     uint32_t axis = parts_axis(job);
     Box part = job->box;

@@ -6,6 +6,7 @@
 // the next part and take the last one back.
 #include "runtime-vulkan/mirror.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #define STREAMS_FROM (2 * MIB)
@@ -14,7 +15,7 @@
 #define LARGEST_FERRIED_PART (256 * MIB) // each has a copy in locked host memory
 #define USUAL_TIME_PER_BYTE 0.04         // nanoseconds on a bus of 25 GB/s
 
-enum { PARTS_AHEAD = 3, FERRIED_PARTS_AHEAD = PARTS_AHEAD + 2, SAMPLED_PARTS = 3, PARTS_WANTED = 4 };
+enum { FERRIED_PARTS_AHEAD = PARTS_AHEAD + 2, SAMPLED_PARTS = 3, PARTS_WANTED = 4 };
 
 typedef struct Part {
     Mirror mirror;
@@ -32,22 +33,17 @@ typedef struct Stream {
     Part parts[FERRIED_PARTS_AHEAD];
     uint64_t started, dispatched, fetched, finished; // parts
     uint64_t sent, total;                            // indices
-    bool is_cancelled;
+    Progress *progress;
 } Stream;
 
 // ---- Planning
-
-// A part may need three blocks for each region.
-static uint64_t part_budget(const c2s_device *device) {
-    return smaller(device->heap.limit / (4 * PARTS_AHEAD), device->adapter.info.max_buffer_size / 2);
-}
 
 static uint64_t count_indices_for(const Job *job, uint64_t bytes) {
     double share = (double)smaller(larger(bytes / PARTS_WANTED, SMALLEST_PART), LARGEST_PART) / (double)bytes;
     // A kernel with loops may be slow, and then a part that leaves the device half idle costs more than overlap saves.
     double filling_share = (double)job->device->filling_items / box_volume(&job->box);
     if (job->module->has_loops && share < filling_share) share = filling_share;
-    double budget_share = (double)part_budget(job->device) / (double)bytes;
+    double budget_share = (double)parts_most_bytes(job->device) / (double)bytes;
     return parts_count_share(job, share < budget_share ? share : budget_share);
 }
 
@@ -63,7 +59,7 @@ static bool should_stream(const Stream *stream, uint32_t group, double share) {
                                  &stream->parts[1].mirror.footprint.regions[group]))
         return false;
     // Bytes that several parts read go up several times, which pays only if there is no other way.
-    return (double)largest <= 1.5 * share * (double)size || size > PARTS_AHEAD * part_budget(stream->job->device);
+    return (double)largest <= 1.5 * share * (double)size || size > PARTS_AHEAD * parts_most_bytes(stream->job->device);
 }
 
 static void measure_part(Stream *stream, Part *part, uint64_t skipped, uint64_t count) {
@@ -87,10 +83,9 @@ static void choose_ferries(Stream *stream, uint64_t streamed_bytes) {
 static c2s_status choose_streams(Stream *stream, c2s_error *error) {
     Survey *survey = &stream->survey;
     const Region *regions = stream->resident.footprint.regions;
-    uint64_t bytes = 0;
-    for (uint32_t group = 0; group < survey->group_count; group++) bytes += interval_size(regions[group].touched);
+    uint64_t bytes = footprint_size(survey, &stream->resident.footprint);
     stream->job->transfer_time_per_item = USUAL_TIME_PER_BYTE * (double)bytes / box_volume(&stream->job->box);
-    if (bytes < smaller(STREAMS_FROM, part_budget(stream->job->device)) || !bytes) return C2S_OK;
+    if (bytes < smaller(STREAMS_FROM, parts_most_bytes(stream->job->device)) || !bytes) return C2S_OK;
     uint64_t count = count_indices_for(stream->job, bytes);
     if (count >= stream->total) return C2S_OK;
     for (uint32_t i = 0; i < FERRIED_PARTS_AHEAD; i++)
@@ -127,6 +122,22 @@ static c2s_status send_groups(Stream *stream, Mirror *mirror, bool streaming, c2
     for (uint32_t group = 0; group < stream->survey.group_count; group++)
         if (stream->streams[group] == streaming) TRY(mirror_send(&stream->survey, mirror, group, error));
     return C2S_OK;
+}
+
+// Data that could not fit even an empty device is a matter of the kernel's accesses, which the message should say.
+static c2s_status send_resident_groups(Stream *stream, c2s_error *error) {
+    const c2s_device *device = stream->job->device;
+    c2s_status status = send_groups(stream, &stream->resident, false, error);
+    uint64_t most = smaller(device->heap.limit, device->adapter.info.max_buffer_size);
+    for (uint32_t group = 0; status == C2S_ERROR_MEMORY && group < stream->survey.group_count; group++) {
+        uint64_t size = interval_size(stream->resident.footprint.regions[group].touched);
+        if (!stream->streams[group] && size > most)
+            return FAIL(error, status,
+                        "out of device memory: kernel %s needs %" PRIu64 " bytes of an array at once, and the limit is "
+                        "%" PRIu64 ". An array streams only if each part of the launch indexes its own share of it",
+                        stream->job->interface->name, size, most);
+    }
+    return status;
 }
 
 static Part *take_next(Stream *stream, uint64_t *counter) { return &stream->parts[(*counter)++ % FERRIED_PARTS_AHEAD]; }
@@ -178,9 +189,11 @@ static c2s_status run_ferried_step(Stream *stream, bool sends, c2s_error *error)
 
 static void report_progress(Stream *stream, uint64_t done) {
     const c2s_launch *launch = stream->job->launch;
-    if (!launch->progress || stream->is_cancelled) return;
+    Progress *progress = stream->progress;
+    if (!launch->progress || progress->is_cancelled) return;
+    double items = progress->done + (double)done / (double)stream->total * box_volume(&stream->job->box);
     lock_drop(&stream->job->device->lock);
-    stream->is_cancelled = launch->progress(launch->progress_context, (double)done / (double)stream->total) != 0;
+    progress->is_cancelled = launch->progress(launch->progress_context, items / progress->total) != 0;
     lock_take(&stream->job->device->lock);
 }
 
@@ -201,9 +214,9 @@ static c2s_status run_parts(Stream *stream, c2s_error *error) {
     Job *job = stream->job;
     // Without transfers to overlap, one part ahead keeps the device busy, and a cancellation takes effect sooner.
     uint64_t most_ahead = job->has_ferries ? FERRIED_PARTS_AHEAD : stream->has_streams ? PARTS_AHEAD : 2;
-    TRY(send_groups(stream, &stream->resident, false, error));
+    TRY(send_resident_groups(stream, error));
     for (;;) {
-        bool goes_on = stream->sent < stream->total && !stream->is_cancelled && job->outcome.status == C2S_OK;
+        bool goes_on = stream->sent < stream->total && !stream->progress->is_cancelled && job->outcome.status == C2S_OK;
         if (goes_on && stream->started - stream->finished < most_ahead)
             TRY(job->has_ferries ? run_ferried_step(stream, true, error) : run_whole_part(stream, error));
         else if (!goes_on && stream->fetched < stream->started)
@@ -232,10 +245,13 @@ static c2s_status report_outcome(const Stream *stream, c2s_error *error) {
     return C2S_OK;
 }
 
-c2s_status job_stream(Job *job, c2s_error *error) {
-    Stream stream = {.job = job, .most_indices = UINT64_MAX, .total = job->box.count[parts_axis(job)]};
+c2s_status job_stream(Job *job, Progress *progress, c2s_error *error) {
+    Stream stream = {
+        .job = job, .most_indices = UINT64_MAX, .total = job->box.count[parts_axis(job)], .progress = progress};
+    job->has_ferries = false;
     TRY(plan(&stream, error));
     c2s_status status = run_parts(&stream, error);
+    progress->done += box_volume(&job->box);
     // Recorded commands point at the job, so they must have finished before it ends.
     if (status != C2S_OK) queue_wait(job->device, queue_submit(job->device), NULL);
     for (uint32_t i = 0; i < FERRIED_PARTS_AHEAD && stream.has_streams; i++)
