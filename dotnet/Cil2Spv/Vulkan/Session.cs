@@ -155,7 +155,8 @@ internal sealed unsafe class Session(VulkanDevice device, DeviceHandle handle) :
         }
         finally
         {
-            PublishProfiles(activity);
+            // What is known of a queued launch is only that it has begun.
+            PublishProfiles(bound.Waits ? activity : null);
         }
     }
 

@@ -91,6 +91,13 @@ public class DeviceTests
         Assert.NotEqual(activities[2].DisplayName, activities[3].DisplayName);
         Assert.EndsWith("Activities.Third", activities[4].DisplayName);
 
+        // A queued launch has no times yet.
+        using GpuBuffer<int> buffer = Named(name).Allocate<int>(1);
+        Named(name).Raise(1, buffer);
+        Assert.NotNull(activities[0].GetTagItem("cil2spv.device.time"));
+        Assert.Equal(name == "vulkan", activities[^1].GetTagItem("cil2spv.device.time") is null);
+        Named(name).Synchronize();
+
         void Third(int i) => values[i] = 3;
     }
 
