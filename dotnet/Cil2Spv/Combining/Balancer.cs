@@ -118,8 +118,9 @@ internal sealed class Balancer(int memberCount, int cpu)
     /// <summary>Takes a part of each member: not its first, which pays for compilation, and so maybe none.</summary>
     public void RecordRace(long items, ReadOnlySpan<Stint> parts)
     {
+        // Several threads may have begun a race before the first one ended.
+        launches += hasRaced ? 0 : 1;
         hasRaced = canShare = true;
-        launches++;
         Contest contest = sizes.Find(items);
         double speed = 0;
         for (int member = 0; member < memberCount; member++)

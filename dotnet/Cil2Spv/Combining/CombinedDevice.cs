@@ -135,7 +135,13 @@ internal sealed class CombinedDevice : GpuDevice
             owner = OwnerOfBuffers(bound);
         }
 
-        return owner?.RunAsync(launch) ?? queue.Run(() => Run(launch), usesBuffers: false);
+        if (owner is not null)
+        {
+            return owner.RunAsync(launch);
+        }
+
+        launch.Watch!.Queue = queue;
+        return queue.Run(() => Run(launch), usesBuffers: false);
     }
 
     internal override BufferStorage AllocateStorage(in BufferRequest request) => members[0].AllocateStorage(request);

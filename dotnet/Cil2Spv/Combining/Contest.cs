@@ -62,6 +62,9 @@ internal sealed class Contest
 
     public bool IsMeasured(int way) => ways[way].IsMeasured;
 
+    /// <summary>Whether its time can serve to guess others: a refusal makes a measured time infinite.</summary>
+    public bool HasTime(int way) => IsMeasured(way) && double.IsFinite(SecondsOf(way));
+
     public bool IsWarming(int way) => ways[way].IsWarming;
 
     /// <summary>Whether a way that has run once might beat the leader when it is warm.</summary>
@@ -114,7 +117,14 @@ internal sealed class Contest
         return Leader != shared || mayShare ? Leader : FastestMember();
     }
 
-    public void BeginTrial(int way) => (challenger, trial) = (way, new Trial(ways[way].Withdraw()));
+    /// <summary>The leader needs no trial, and nothing would end one of its own.</summary>
+    public void BeginTrial(int way)
+    {
+        if (way != Leader)
+        {
+            (challenger, trial) = (way, new Trial(ways[way].Withdraw()));
+        }
+    }
 
     /// <summary>Makes the fastest member the leader at once, after <paramref name="latest"/> has run.</summary>
     public void ElectFastest(int latest)

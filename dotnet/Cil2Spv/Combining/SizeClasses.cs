@@ -54,7 +54,7 @@ internal sealed class SizeClasses(int memberCount, int cpu, int firstLeader)
         Contest? below = null, above = null;
         foreach (Contest other in bySize)
         {
-            if (other.IsMeasured(way))
+            if (other.HasTime(way))
             {
                 most = Math.Min(most, other.SecondsOf(way) * Math.Max(1, items / other.Items));
                 (below, above) = other.Items < items ? (other, above) : (below, above ?? other);
@@ -92,7 +92,7 @@ internal sealed class SizeClasses(int memberCount, int cpu, int firstLeader)
     }
 
     private Contest? FindMeasuredBelow(int way, double items) =>
-        bySize.FindLast(other => other.IsMeasured(way) && other.Items <= items);
+        bySize.FindLast(other => other.HasTime(way) && other.Items <= items);
 
     private double FloorOf(int way) => way == memberCount ? Contest.SharingSeconds : way == cpu ? 0 : GpuFloorSeconds;
 

@@ -21,6 +21,6 @@ public class GpuException : Exception
     {
     }
 
-    /// <summary>Whether it ended a launch that lacked memory or a feature, and that has changed nothing.</summary>
+    /// <summary>Whether a launch lacked memory, a feature or an open device, and has changed nothing.</summary>
     internal bool AllowsAnotherDevice { get; init; }
 }

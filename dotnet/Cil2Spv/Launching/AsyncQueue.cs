@@ -30,10 +30,10 @@ internal sealed class AsyncQueue(string deviceName)
 
     public void WaitForAllJobs() => WaitFor(lastJob);
 
-    // A job's exception belongs to its own task.
+    // A job's exception belongs to its own task. A job, or its progress handler, would wait for itself.
     private void WaitFor(Task? job)
     {
-        if (job is { IsCompleted: false } && !worker.IsCurrent)
+        if (job is { IsCompleted: false } && !worker.IsCurrent && LaunchWatch.Reporting?.Queue != this)
         {
             Task.WaitAny(job);
         }

@@ -5,9 +5,18 @@ internal sealed class LaunchWatch(long itemCount, IProgress<double>? progress, C
 {
     private const double SmallestStep = 1.0 / 1024;
 
+    [ThreadStatic]
+    private static LaunchWatch? reporting;
+
     private readonly Lock gate = new();
     private long finishedItems;
     private double reported;
+
+    /// <summary>The watch whose progress handler is running on this thread.</summary>
+    public static LaunchWatch? Reporting => reporting;
+
+    /// <summary>The queue that runs the launch as a job, if other threads than its worker may report.</summary>
+    public AsyncQueue? Queue { get; set; }
 
     public CancellationToken Cancel { get; } = cancel;
 
@@ -29,7 +38,15 @@ internal sealed class LaunchWatch(long itemCount, IProgress<double>? progress, C
             if (fraction < 1 && fraction >= reported + SmallestStep)
             {
                 reported = fraction;
-                progress.Report(fraction);
+                (LaunchWatch? outer, reporting) = (reporting, this);
+                try
+                {
+                    progress.Report(fraction);
+                }
+                finally
+                {
+                    reporting = outer;
+                }
             }
         }
     }

@@ -201,7 +201,10 @@ internal sealed unsafe class VulkanDevice : GpuDevice
                 var options = new DeviceOptions { MemoryLimit = memoryLimit };
                 if (Runtime.OpenDevice(context, index, &options, &opened, &error) != Status.Ok)
                 {
-                    throw new GpuException($"{Name} cannot be opened: {Runtime.Text(error.Message)}");
+                    throw new GpuException($"{Name} cannot be opened: {Runtime.Text(error.Message)}")
+                    {
+                        AllowsAnotherDevice = true,
+                    };
                 }
 
                 session = new Session(this, new DeviceHandle(opened));

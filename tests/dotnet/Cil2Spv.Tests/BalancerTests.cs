@@ -153,6 +153,38 @@ public class BalancerTests
         Assert.InRange(both.Run(4096, calls: 100), 0.95, 1.1);
     }
 
+    [Fact]
+    public void ALeaderIsNotItsOwnChallenger()
+    {
+        var contest = new Combining.Contest(Million, memberCount: 2, cpu: -1, leader: 2);
+        contest.Measure(0, 1);
+        contest.BeginTrial(2);
+        contest.Record(2, seconds: 5, spent: 5, balanced: 5);
+        Assert.Equal(0, contest.Choose(mayShare: true, grace: 0));
+    }
+
+    [Fact]
+    public void SizesThatCouldNotBeSharedSayNothingOfOthers()
+    {
+        var both = new SimulatedCombination([new(20e-6, 1e-8), new(20e-6, 1e-8)]);
+        long[] sizes = [.. Enumerable.Repeat(Million, 100), .. Enumerable.Repeat(4 * Million, 100)];
+        both.Run(sizes);
+        both.CanShare = false;
+        both.Run(sizes);
+        both.Run(16 * Million, calls: 5);
+        both.CanShare = true;
+        both.Run(16 * Million, calls: 200);
+        Assert.InRange(both.Run(16 * Million, calls: 100), 0.5, 0.6);
+    }
+
+    [Fact]
+    public void ThreadsThatRaceAtOnceDoNotUseUpTheOpening()
+    {
+        var balancer = new Combining.Balancer(memberCount: 2, cpu: 0);
+        for (int thread = 0; thread < 8; thread++) balancer.RecordRace(Million, new Combining.Stint[2]);
+        Assert.Equal(1, balancer.Choose(Million, mayShare: true));
+    }
+
     // Waking a member once can be a good part of a few milliseconds.
     private static double LimitFor(SimulatedCombination both) => both.BestSeconds < 10e-3 ? 1.5 : 1.1;
 

@@ -1,3 +1,5 @@
+using System.Runtime.CompilerServices;
+
 namespace Cil2Spv.Tests;
 
 public class CombinationTests
@@ -183,5 +185,29 @@ public class CombinationTests
             both.For(0, inner.Length, i => inner[i]++);
         }));
         Assert.Equal([reports], inner.Distinct());
+    }
+
+    [Fact]
+    public async Task AProgressHandlerDoesNotWaitForItsOwnTask()
+    {
+        GpuDevice both = Gpu.Combine(PrivateGpu(), Gpu.Cpu);
+        int[] cells = new int[1 << 20];
+        await both.ForAsync(0, cells.Length, i => cells[i] = i, new Callback(_ => both.Synchronize()))
+            .WaitAsync(TimeSpan.FromMinutes(1));
+        Assert.Equal(Count(cells.Length), cells);
+    }
+
+    [Fact]
+    public void AMemberThatCannotBeOpenedLeavesTheLaunchToAnother()
+    {
+        Vulkan.VulkanDevice absent = PrivateGpu();
+        IndexOf(absent) = Gpu.Devices.Count;
+        int[] cells = new int[1000];
+        Assert.Contains("cannot be opened", Assert.Throws<GpuException>(() => absent.CountLaunch(1, cells)).Message);
+        for (int round = 0; round < Rounds; round++) Gpu.Combine(absent, Gpu.Cpu).CountLaunch(cells.Length, cells);
+        Assert.Equal([Rounds], cells.Distinct());
+
+        [UnsafeAccessor(UnsafeAccessorKind.Field, Name = "index")]
+        static extern ref int IndexOf(Vulkan.VulkanDevice device);
     }
 }

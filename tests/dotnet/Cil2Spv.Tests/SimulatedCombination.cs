@@ -36,7 +36,7 @@ internal sealed class SimulatedCombination(SimulatedMember[] members, int cpu = 
 
     public SimulatedMember[] Members { get; } = members;
 
-    public bool CanShare { get; init; } = true;
+    public bool CanShare { get; set; } = true;
 
     /// <summary>How many times slower the members are when they work at once.</summary>
     public double Contention { get; init; } = 1;
