@@ -61,9 +61,6 @@ static class Inputs
             statements: 4),
         Statements("objects", k => $"var o{k} = new Box {{ Value = s }}; s = o{k}.Value * 3 + {k};",
             k => k == 0 ? "sealed class Box { public int Value; }" : "", statements: 2),
-        Statements("kept objects", k => $"Box o{k} = new(); for (int j = 0; j < t; j++) " +
-            $"if (x[j] > o{k}.Value) o{k} = new() {{ Value = j }}; s += o{k}.Value;",
-            k => k == 0 ? "sealed class Box { public int Value; }" : "", statements: 5),
     ];
 
     /// <summary>One kernel whose code nests deeply.</summary>
@@ -101,6 +98,9 @@ static class Inputs
             $"L{k}: s = s * 3 + x[{k}]; if ((s & 3) == 0) goto L{k + 1 + 7919 * k % (count - k)};") + $"L{count}:")),
         new("state machine", Branches, count => Kernel("while (t > 0) switch (t) {" + Repeat(count, k =>
             $"case {k}: s += x[s]; if (s > {k}) goto case {(31 * k + 7) % count}; t = x[{k}]; break;") + "}")),
+        new("kept objects", Depths, count => Kernel(Repeat(count, k =>
+            $"Box o{k} = new(); for (int j = 0; j < t; j++) if (x[j] > o{k}.Value) o{k} = new() {{ Value = j }};" +
+            $"s += o{k}.Value;")) + "sealed class Box { public int Value; }"),
         new("merging variables", Branches, count => Kernel(Repeat(count, k => $"int v{k} = s ^ {k};") +
             $"switch (t) {{ {Repeat(count, k => $"case {k}: v{k} = x[s]; break;")} }}" +
             Repeat(count, k => $"s = s * 3 + v{k};"))),

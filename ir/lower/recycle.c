@@ -6,37 +6,43 @@
 #include "ir/fold/build.h"
 #include "ir/lower/lower.h"
 
-enum { MOST_HOLDERS = 63, LARGEST_OBJECT = 1024, MOST_ROUNDS = 200, WORD = 8 };
+enum { MOST_HOLDERS = 63, LARGEST_OBJECT = 1024, WORD = 8, MOST_VALUES_IN_ALL_ROUNDS = 4000000 };
 
 typedef struct Holders {
     IrValueList values, allocs;
     uint64_t count; // of the values, and of the words in the allocs
 } Holders;
 
+// What may point into a root.
+typedef struct Pointers {
+    IrValueList holders, stores; // phis and loads; stores of such a pointer
+    bool escapes;
+} Pointers;
+
 typedef struct Recycling {
     IrFunction *function;
     IrPointsTo *points_to;
     IrDominators dominators;
-    IrEscapes escapes;
-    IrValueList stores;
+    Pointers *pointers; // by root
+    bool is_stale;      // an alloc that others may be kept in has been replaced
 } Recycling;
 
 static uint64_t size_of(const IrValue *alloc) {
     return ir_operand(alloc, 0)->op == IR_CONST ? ir_operand(alloc, 0)->imm : UINT32_MAX;
 }
 
-static bool may_point_into(const Recycling *recycling, const IrValue *value, const IrValue *alloc) {
-    IrRootSet roots = ir_roots_of(recycling->points_to, value);
-    VEC_EACH (index, roots)
-        if (recycling->points_to->roots.items[*index].value == alloc)
-            return value->type == IR_PTR || value->type == IR_I64;
-    return false;
+static Pointers *pointers_into(const Recycling *recycling, const IrValue *alloc) {
+    return &recycling->pointers[ir_roots_of(recycling->points_to, alloc).items[0]];
 }
 
-static bool escapes(const Recycling *recycling, const IrValue *alloc) {
-    VEC_EACH (escape, recycling->escapes)
-        if (escape->alloc == alloc) return true;
-    return false;
+static void note_pointer(const Recycling *recycling, IrValue *user, const IrValue *pointer) {
+    if (pointer->type != IR_PTR && pointer->type != IR_I64) return;
+    IrRootSet roots = ir_roots_of(recycling->points_to, pointer);
+    VEC_EACH (root, roots) {
+        Pointers *pointers = &recycling->pointers[*root];
+        IrValueList *list = user == pointer ? &pointers->holders : &pointers->stores;
+        VEC_PUSH(recycling->points_to->arena, *list, user);
+    }
 }
 
 static bool comes_before(const Recycling *recycling, const IrValue *value, const IrValue *site) {
@@ -47,13 +53,12 @@ static bool comes_before(const Recycling *recycling, const IrValue *value, const
 
 // Adds the memory that `alloc` may be stored in. Returns false if that is not all allocs which stay in their iteration.
 static bool add_keepers(const Recycling *recycling, const IrValue *alloc, IrValueList *keepers) {
-    VEC_EACH (store, recycling->stores) {
-        if (!may_point_into(recycling, ir_operand(*store, 1), alloc)) continue;
+    VEC_EACH (store, pointers_into(recycling, alloc)->stores) {
         IrRootSet roots = ir_roots_of(recycling->points_to, ir_operand(*store, 0));
         VEC_EACH (index, roots) {
             const IrRoot *root = &recycling->points_to->roots.items[*index];
             if (root->kind == IR_ROOT_HANDLE) continue;
-            if (root->kind != IR_ROOT_ALLOC || escapes(recycling, root->value)) return false;
+            if (root->kind != IR_ROOT_ALLOC || recycling->pointers[*index].escapes) return false;
             bool is_new = true;
             VEC_EACH (known, *keepers) is_new &= *known != root->value;
             if (is_new) VEC_PUSH(recycling->points_to->arena, *keepers, root->value);
@@ -75,13 +80,8 @@ static bool find_holders(const Recycling *recycling, const IrValue *alloc, Holde
         const IrValue *keeper = keepers.items[next];
         if (keeper->block != recycling->function->entry && !add_keepers(recycling, keeper, &keepers)) return false;
     }
-    IR_EACH_BLOCK (block, recycling->function) {
-        IR_EACH_VALUE (value, block) {
-            if (value->op != IR_PHI && value->op != IR_LOAD && value->op != IR_ATOMIC) continue;
-            if (may_point_into(recycling, value, alloc) && comes_before(recycling, value, alloc))
-                VEC_PUSH(recycling->points_to->arena, holders->values, value);
-        }
-    }
+    VEC_EACH (value, pointers_into(recycling, alloc)->holders)
+        if (comes_before(recycling, *value, alloc)) VEC_PUSH(recycling->points_to->arena, holders->values, *value);
     holders->count += holders->values.count;
     return holders->count <= MOST_HOLDERS;
 }
@@ -121,12 +121,14 @@ static IrValue *emit_first_clear_bit(IrBuilder *builder, IrValue *bits) {
                            ir_emit_immediate(builder, IR_ADD, high, 32));
 }
 
-static void recycle(const Recycling *recycling, IrValue *alloc, Holders holders) {
+static void recycle(Recycling *recycling, IrValue *alloc, Holders holders) {
     IrBuilder builder = ir_build_before(alloc);
     VEC_EACH (memory, holders.allocs) {
         // One instance at a time is alive, so it can be the same each time, and is then always there to be searched.
-        if (!comes_before(recycling, *memory, alloc))
+        if (!comes_before(recycling, *memory, alloc)) {
             replace_by_cleared(*memory, allocate_at_entry(*memory, (size_of(*memory) + WORD - 1) / WORD * WORD));
+            recycling->is_stale = true;
+        }
         IrValue *start = ir_resolve(*memory);
         for (uint64_t offset = 0; offset + WORD <= size_of(*memory); offset += WORD) {
             IrValue *address = ir_emit_immediate(&builder, IR_OFFSET, start, (int64_t)offset);
@@ -145,28 +147,39 @@ static void recycle(const Recycling *recycling, IrValue *alloc, Holders holders)
     replace_by_cleared(alloc, ir_emit_binary(&builder, IR_OFFSET, pool, distance));
 }
 
-// An object that holds another gets its slots first, since they are the other's holders.
-static bool recycle_one(IrFunction *function, IrPointsTo *points_to) {
-    Recycling recycling = {.function = function, .points_to = points_to, .escapes = ir_find_escapes(points_to)};
-    if (!recycling.escapes.count) return false;
-    recycling.dominators = ir_find_dominators(function, points_to->arena);
-    IR_EACH_BLOCK (block, function)
-        IR_EACH_VALUE (value, block)
-            if (value->op == IR_STORE || value->op == IR_ATOMIC) VEC_PUSH(points_to->arena, recycling.stores, value);
-    VEC_EACH (escape, recycling.escapes) {
-        Holders holders = {0};
-        if (!find_holders(&recycling, escape->alloc, &holders)) continue;
-        recycle(&recycling, (IrValue *)escape->alloc, holders);
-        return true;
+// An object that holds another gets its slots a round earlier, since they are the other's holders.
+static bool recycle_round(IrFunction *function, IrPointsTo *points_to) {
+    IrEscapes escapes = ir_find_escapes(points_to);
+    if (!escapes.count) return false;
+    Recycling recycling = {.function = function,
+                           .points_to = points_to,
+                           .dominators = ir_find_dominators(function, points_to->arena),
+                           .pointers = ARENA_ARRAY(points_to->arena, Pointers, points_to->roots.count)};
+    VEC_EACH (escape, escapes) pointers_into(&recycling, escape->alloc)->escapes = true;
+    IR_EACH_BLOCK (block, function) {
+        IR_EACH_VALUE (value, block) {
+            if (value->op == IR_PHI || value->op == IR_LOAD || value->op == IR_ATOMIC)
+                note_pointer(&recycling, value, value);
+            if (value->op == IR_STORE || value->op == IR_ATOMIC) note_pointer(&recycling, value, ir_operand(value, 1));
+        }
     }
-    return false;
+    bool changed = false;
+    VEC_EACH (escape, escapes) {
+        Holders holders = {0};
+        if (recycling.is_stale || !find_holders(&recycling, escape->alloc, &holders)) continue;
+        recycle(&recycling, (IrValue *)escape->alloc, holders);
+        changed = true;
+    }
+    return changed;
 }
 
 IrPointsTo *ir_recycle_allocs(IrFunction *function, Arena *arena) {
-    for (uint32_t round = 0;; round++) {
+    for (uint64_t work = 0;; work += function->value_count) {
         IrPointsTo *points_to = ir_find_points_to(function, arena);
-        if (function->excess || round == MOST_ROUNDS || !function->may_have_allocs || !recycle_one(function, points_to))
-            return points_to;
+        if (work > MOST_VALUES_IN_ALL_ROUNDS)
+            function->excess = "too many objects that are kept in other objects from one iteration of a loop to the "
+                               "next; use structs, or split the kernel";
+        if (function->excess || !function->may_have_allocs || !recycle_round(function, points_to)) return points_to;
         arena_free(arena);
     }
 }
