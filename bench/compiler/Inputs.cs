@@ -112,26 +112,6 @@ static class Inputs
             Repeat(count, k => $"s = s * 3 + v{k};"))),
     ];
 
-    /// <summary>One kernel that is just within the limit on operations, of each kind that lowering expands.</summary>
-    public static Input[] LargestKernels =>
-    [
-        Largest("arithmetic", 1900, k => $"s = s * {2 * k + 3} ^ t;"),
-        Largest("floats", 1900, k => $"f = MathF.Sqrt(f / t);"),
-        Largest("divisions", 370, k => $"u = u / (u | {2 * k + 3}) ^ u;"),
-        Largest("constant divisions", 740, k => $"w = w / {2 * k + 3} ^ w;"),
-        Largest("accesses", 335, k => "y[s] = s = x[s];"),
-        Largest("unaligned accesses", 155, k => "w = Unsafe.ReadUnaligned<long>(ref Unsafe.Add(ref b, (nint)w));"),
-        Largest("local arrays", 36, k => "Unsafe.WriteUnaligned(ref Unsafe.Add(ref local, (nint)w), w = Unsafe.ReadUnaligned<long>(ref Unsafe.Add(ref local, (nint)w + 1)));"),
-        Largest("stores", 285, k => "Unsafe.WriteUnaligned(ref Unsafe.Add(ref b, (nint)w), ++w);"),
-        Largest("atomics", 205, k => "f = Atomic.Add(ref Unsafe.As<byte, float>(ref b), f);"),
-        Largest("ifs", 285, k => $"if (x[i] > s) y[t] = s++;"),
-        Largest("loops", 215, k => "for (int j = 0; j < t; j++) s = x[s];"),
-        Largest("handlers", 390, k => "try { s = x[s]; } catch (IndexOutOfRangeException) { s--; }"),
-        Largest("barriers", 285, k => "Workgroup.Barrier(); s = x[s];"),
-        Largest("subgroups", 3700, k => "w = Subgroup.InclusiveSum(w);"),
-        Largest("exits", 240, k => "s = x[s]; if (s == t) { y[s] = t; goto End; }"),
-    ];
-
     /// <summary>One kernel in an assembly of about this many megabytes.</summary>
     public static Input LargeAssembly => new("large assembly", [1, 10], megabytes => Kernel("s += x[i];") +
         Repeat(megabytes * 140, type => $"public class C{type} {{ readonly List<int> items = []; " + Repeat(25, k =>
@@ -159,7 +139,8 @@ static class Inputs
             $"int v{k} = {k}; if (x[i] == {k}) r = ref v{k}; s += r;"))),
         new("linked objects", [300], count => Kernel("Node n = null;" + Repeat(count, _ => "n = Wrap(n, s++);") +
             Repeat(count, _ => "n = Unwrap(n, ref s);")) + "sealed class Node { public Node Next; public int Value; }" +
-            $"static Node Wrap(Node n, int s) {{ {Repeat(100, _ => "n = new() { Next = n, Value = s };")} return n; }}" +
+            "static Node Wrap(Node n, int s) {" + Repeat(100, _ => "n = new() { Next = n, Value = s };") +
+            "return n; }" +
             $"static Node Unwrap(Node n, ref int s) {{ {Repeat(100, _ => "s += n.Value; n = n.Next;")} return n; }}"),
         new("doubling structs", [28], depth =>
             Kernel($"S{depth} a = default; S{depth} b = a; " +
@@ -168,7 +149,7 @@ static class Inputs
             Repeat(depth, k => $"public struct S{k + 1} {{ public S{k} Left, Right; }}")),
     ];
 
-    static string Repeat(int count, Func<int, string> line) =>
+    public static string Repeat(int count, Func<int, string> line) =>
         string.Concat(Enumerable.Range(0, count).Select(k => line(k) + "\n"));
 
     static string Kernel(string body) => $$"""
@@ -191,26 +172,6 @@ static class Inputs
         string name, Func<int, string> line, Func<int, string>? helper = null, int statements = 1) =>
         new(name, StatementCounts, count =>
             Kernel(Repeat(count / statements, line)) + Repeat(count / statements, helper ?? (_ => "")));
-
-    // Roslyn is slow on huge methods, so the kernel calls one of 100 statements many times.
-    static Input Largest(string name, int calls, Func<int, string> line) => new($"largest {name}", [calls], count => $$"""
-        [GpuKernel(GroupSize = [64])]
-        public static void Run(int i, int t, ReadOnlySpan<int> x, Span<int> y, Span<byte> bytes)
-        {
-            (int s, float f, long w, ulong u) = (i, i, x[i], (ulong)x[t]);
-            Span<byte> local = stackalloc byte[64];
-            {{Repeat(count, _ => "Part(i, t, ref s, ref f, ref w, ref u, x, y, ref bytes[0], ref local[0]);")}}
-            y[i] = s + (int)f + (int)w + (int)u;
-        }
-
-        static void Part(int i, int t, ref int s0, ref float f0, ref long w0, ref ulong u0, ReadOnlySpan<int> x, Span<int> y, ref byte b, ref byte local)
-        {
-            var (s, f, w, u) = (s0, f0, w0, u0);
-            {{Repeat(100, line)}}
-            End: (s0, f0, w0, u0) = (s, f, w, u);
-        }
-
-        """);
 
     static Input Chain(string name, int statements) => new(name, [19, 190], depth =>
         Kernel("s = F0(s, x);") + Repeat(depth, k => $"static int F{k}(int s, ReadOnlySpan<int> x) {{" +

@@ -15,9 +15,9 @@ PrintTable("Kernels", Inputs.SmallKernels);
 PrintTable("Statements", Inputs.LongKernels);
 PrintTable("Depth", Inputs.DeepKernels);
 PrintTable("Branches", Inputs.TangledKernels);
-PrintTable("Calls of 100 statements", Inputs.LargestKernels);
+PrintTable("Statements", HugeInputs.Accepted);
 PrintTable("Megabytes", [Inputs.LargeAssembly]);
-PrintTable("Refused", Inputs.Refused, areRefused: true);
+PrintTable("Refused", [.. Inputs.Refused, .. HugeInputs.Refused], areRefused: true);
 return passed ? 0 : 1;
 
 void PrintTable(string title, Input[] inputs, bool areRefused = false)

@@ -1,6 +1,8 @@
 // Walks a method's IL block by block, and translates the instructions that direct control.
 #include "frontend-cil/import/translator.h"
 
+#include <string.h>
+
 void cil_give_up(CilTranslator *translator, CilProblem problem) {
     if (!translator->problem.text) translator->problem = problem;
 }
@@ -84,6 +86,7 @@ static bool keeps_instructions_whole(const CilTranslator *translator, const bool
 static bool find_leaders(CilTranslator *translator) {
     const CilBody *body = translator->body;
     translator->leaders = ARENA_ARRAY(translator->scratch, CilLeader *, body->size + 1);
+    translator->is_pending = ARENA_ARRAY(translator->scratch, uint8_t, body->size + 1);
     uint8_t *falls_into = ARENA_ARRAY(translator->scratch, uint8_t, body->size + 1);
     bool *is_boundary = ARENA_ARRAY(translator->scratch, bool, body->size + 1);
     is_boundary[0] = true;
@@ -122,6 +125,7 @@ static void queue_leader(CilTranslator *translator, uint32_t offset) {
         entry->value =
             cil_add_variable(translator, entry->structure ? cil_use_layout(translator, entry->structure)->size : 8);
     }
+    translator->is_pending[offset] = 1;
     if (offset < translator->lowest_pending) translator->lowest_pending = offset;
 }
 
@@ -324,10 +328,12 @@ void cil_translate_body(CilTranslator *translator) {
     cil_find_dead_locals(translator);
     cil_jump_to(translator, 0);
     // The lowest offset goes first, so that all forward edges into a block are known when it starts.
-    while (translator->lowest_pending < body->size) {
-        uint32_t offset = translator->lowest_pending++;
-        const CilLeader *leader = translator->leaders[offset];
-        if (leader && leader->block && !leader->is_translated) translate_block(translator, offset);
+    for (uint8_t *marks = translator->is_pending, *found = NULL;
+         (found = memchr(marks + translator->lowest_pending, 1, body->size - translator->lowest_pending));) {
+        uint32_t offset = (uint32_t)(found - marks);
+        *found = 0;
+        translator->lowest_pending = offset + 1;
+        translate_block(translator, offset);
     }
     cil_finish_handlers(translator);
     cil_remove_unevaluated(translator);

@@ -50,6 +50,7 @@ typedef struct CilTranslator {
     VEC(CilOperand) stack;
     VEC(CilVariable) arguments, locals;
     CilLeader **leaders;     // by offset
+    uint8_t *is_pending;     // likewise: 1 where a block waits. Deep loops search this once for each level.
     uint32_t lowest_pending; // no block before this offset waits to be translated
     CilRegion *regions;      // by clause
     CilInstruction instruction;

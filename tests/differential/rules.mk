@@ -2,7 +2,8 @@
 COUNT ?= 1000
 SEED ?= 1
 INTERPRETER := $(BUILD)/tests/interpret
-DIFFERENTIAL = dotnet $(call dotnet_program,DifferentialTester) --compiler $(COMPILER) --interpreter $(INTERPRETER)
+DIFFERENTIAL = env CIL2SPV_VERIFY=1 dotnet $(call dotnet_program,DifferentialTester) \
+	--compiler $(COMPILER) --interpreter $(INTERPRETER)
 
 $(INTERPRETER): $(call objects,obj,tests/differential/interpret.c $(call sources,support ir frontend-cil))
 	@mkdir -p $(@D)
