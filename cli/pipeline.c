@@ -1,5 +1,5 @@
 // Opens the program, finds its kernels, compiles each in an arena of its own, and delivers the results. Every kernel is
-// tried, so that one run reports every error.
+// tried, so that one run reports every error, unless some are far too large.
 #include "cli/pipeline.h"
 
 #include "backend-spirv/backend.h"
@@ -21,6 +21,7 @@ typedef struct Pipeline {
     CilModuleList modules;
     Map vector_kernels; // the file names of those that depend on the size of Vector<T>
     Text printed;
+    bool has_given_up; // lowering has met a limit, which takes too long to be waited for again
 } Pipeline;
 
 static bool verify_after(Pipeline *pipeline, const IrKernel *kernel, const IrFunction *function, const char *stage) {
@@ -75,7 +76,10 @@ static void compile_kernel(Pipeline *pipeline, const CilKernel *source, Arena *a
         options->print == CLI_PRINT_EXPLANATION ? cli_start_explanation(kernel, variants) : NULL;
     SpirvModule module;
     SpirvOptions spirv = {.debug_info = options->debug_info, .checks_all = options->verify};
-    if (!spirv_compile_kernel(kernel, variants, spirv, pipeline->diagnostics, &module)) return;
+    if (!spirv_compile_kernel(kernel, variants, spirv, pipeline->diagnostics, &module)) {
+        pipeline->has_given_up = kernel->function->excess != NULL;
+        return;
+    }
     if (options->print == CLI_PRINT_SPVASM) print_listing(pipeline, source, spirv_disassemble(arena, &module));
     if (explanation)
         text_append(pipeline->arena, &pipeline->printed, "%s: %s\n", source->file_name,
@@ -110,6 +114,7 @@ static void compile_kernels(Pipeline *pipeline, CilProgram *program, CilKernelLi
     if (kernels.count) pipeline->importer = cil_create_importer(program, pipeline->diagnostics);
     if (kernels.count && pipeline->options->no_source) cil_hide_source(pipeline->importer);
     VEC_EACH (kernel, kernels) {
+        if (pipeline->has_given_up) break;
         Arena arena = {0};
         compile_kernel(pipeline, kernel, &arena);
         arena_free(&arena);

@@ -299,6 +299,8 @@ const IrLocation *ir_create_location(Arena *arena, const void *origin, uint32_t 
 typedef VEC(SourcePosition) IrTrace;
 // The user's own positions within `location`, innermost first.
 IrTrace ir_trace_location(const IrModule *module, Arena *arena, const IrLocation *location);
+// The first of those, without looking at the rest. Returns false if there is none.
+bool ir_find_position(const IrModule *module, const IrLocation *location, SourcePosition *position);
 // Reports an error at the user's innermost line, with a note for each call on the way from the kernel.
 void ir_report_error(const IrModule *module, Diagnostics *diagnostics, DiagnosticCode code, const IrLocation *location,
                      const char *format, ...) PRINTF_LIKE(5, 6);

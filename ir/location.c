@@ -8,7 +8,7 @@ const IrLocation *ir_create_location(Arena *arena, const void *origin, uint32_t 
     return location;
 }
 
-IrTrace ir_trace_location(const IrModule *module, Arena *arena, const IrLocation *location) {
+static IrTrace trace_outwards(const IrModule *module, Arena *arena, const IrLocation *location, bool stops_at_line) {
     IrTrace trace = {0};
     if (!location || !module->locate) return trace;
     VEC(const IrLocation *) pending = {0};
@@ -21,6 +21,7 @@ IrTrace ir_trace_location(const IrModule *module, Arena *arena, const IrLocation
             VEC_PUSH(arena, pending, next->inner);
         } else if (module->locate(module->context, next, &position)) {
             VEC_PUSH(arena, trace, position);
+            if (stops_at_line && position.line) break;
         }
     }
     // A method without symbols, or one that a compiler wrote, is best found by the line that calls it.
@@ -28,6 +29,18 @@ IrTrace ir_trace_location(const IrModule *module, Arena *arena, const IrLocation
     while (first < trace.count && !trace.items[first].line) first++;
     if (first == trace.count) return trace;
     return (IrTrace){.items = trace.items + first, .count = trace.count - first};
+}
+
+IrTrace ir_trace_location(const IrModule *module, Arena *arena, const IrLocation *location) {
+    return trace_outwards(module, arena, location, false);
+}
+
+bool ir_find_position(const IrModule *module, const IrLocation *location, SourcePosition *position) {
+    Arena scratch = {0};
+    IrTrace trace = trace_outwards(module, &scratch, location, true);
+    if (trace.count) *position = trace.items[0];
+    arena_free(&scratch);
+    return trace.count > 0;
 }
 
 void ir_report_error(const IrModule *module, Diagnostics *diagnostics, DiagnosticCode code, const IrLocation *location,

@@ -147,7 +147,7 @@ static bool refuse_excess(CilHost *host, CilReport *report) {
     CilProblem excess = find_excess(host);
     if (excess.text) {
         cil_report_problem(importer, report, NULL, excess);
-        importer->wasted_work += importer->work;
+        importer->wasted_work += host->unit.function->excess ? MAX_WORK / 4 : importer->work;
     }
     importer->work = 0;
     return excess.text;
@@ -176,7 +176,6 @@ IrKernel *cil_import_kernel(CilImporter *importer, const CilKernel *source, Aren
     while (!host.unit.is_too_large && resolve_further(&host));
     if (refuse_excess(&host, &report)) return NULL;
     cil_flatten_places(&host, true);
-    if (refuse_excess(&host, &report)) return NULL; // that may have been the first look at where references lead
     cil_place_in_columns(&host);
     if (source->unchecked) {
         drop_bounds_checks(&host, source);
@@ -189,6 +188,7 @@ IrKernel *cil_import_kernel(CilImporter *importer, const CilKernel *source, Aren
     ir_simplify(kernel->function);
     cil_drop_kept_references(&host);
     ir_untangle_barriers(kernel->function);
+    if (refuse_excess(&host, &report)) return NULL; // the analyses since then have limits of their own
     cil_enforce_rules(&host, &report);
     list_dependencies(&host);
     return report.has_errors ? NULL : kernel;

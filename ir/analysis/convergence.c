@@ -3,6 +3,8 @@
 
 #include "ir/group.h"
 
+enum { MOST_DECISIONS = 2000000 };
+
 // Marks the block and all from which it can be reached.
 static void mark_backwards(Arena *arena, bool *marks, IrBlock *start) {
     if (marks[start->id]) return;
@@ -50,14 +52,17 @@ static void find_joins(IrConvergence *result, const IrFunction *function, Arena 
         if (result->is_live[(*block)->id]) result->joins[(*block)->id] = blocks[parents[(*block)->id + 1]];
 }
 
-static void find_decisions(IrConvergence *result) {
+// Returns false if there are too many, as among thousands of jumps backwards.
+static bool find_decisions(IrConvergence *result) {
     VEC_EACH (item, result->order) {
+        if (result->decisions.edges.count > MOST_DECISIONS) return false;
         const IrBlock *branch = *item;
         for (uint32_t side = 0; side < 2 && count_live_successors(result, branch) == 2; side++)
             for (const IrBlock *block = branch->successors[side]; block != result->joins[branch->id];
                  block = result->joins[block->id])
                 ir_add_graph_edge(&result->decisions, branch->id, block->id);
     }
+    return true;
 }
 
 static void find_deciders(IrConvergence *result, Arena *arena) {
@@ -75,7 +80,7 @@ static void find_deciders(IrConvergence *result, Arena *arena) {
     }
 }
 
-IrConvergence ir_find_convergence(const IrFunction *function, Arena *arena) {
+IrConvergence ir_find_convergence(IrFunction *function, Arena *arena) {
     IrConvergence result = {
         .order = ir_order_blocks(function, arena),
         .is_live = ARENA_ARRAY(arena, bool, function->block_count),
@@ -90,7 +95,9 @@ IrConvergence ir_find_convergence(const IrFunction *function, Arena *arena) {
         if (has_barrier || (*block)->last->op == IR_RETURN) mark_backwards(arena, result.is_live, *block);
     }
     find_joins(&result, function, arena);
-    find_decisions(&result);
+    if (!find_decisions(&result))
+        function->excess = "barriers, and more than 2,000,000 pairs of a branch and a block that it decides on; use "
+                           "loops in place of jumps, or split the kernel";
     find_deciders(&result, arena);
     return result;
 }

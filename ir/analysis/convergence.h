@@ -14,4 +14,4 @@ typedef struct IrConvergence {
     IrGraph decisions;      // an edge from each branch to the blocks that it directly decides on
 } IrConvergence;
 
-IrConvergence ir_find_convergence(const IrFunction *function, Arena *arena);
+IrConvergence ir_find_convergence(IrFunction *function, Arena *arena);

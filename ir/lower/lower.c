@@ -15,12 +15,9 @@ IrValue *ir_launch_argument(IrLowering *lowering, IrType type, c2s_argument_kind
 }
 
 SourcePosition ir_user_position(const IrKernel *kernel, const IrLocation *location) {
-    IrTrace trace = {0};
-    if (location) trace = ir_trace_location(kernel->function->module, kernel->arena, location);
-    if (!trace.count && kernel->location) {
-        trace = ir_trace_location(kernel->function->module, kernel->arena, kernel->location);
-    }
-    SourcePosition position = trace.count ? trace.items[0] : (SourcePosition){0};
+    SourcePosition position = {0};
+    if (!ir_find_position(kernel->function->module, location, &position))
+        (void)ir_find_position(kernel->function->module, kernel->location, &position);
     if (kernel->function->module->hides_source) position.line = 0;
     // Without a line the file would be the assembly, whose path differs from one build to the next.
     if (!position.line) position.file = "";

@@ -8,7 +8,8 @@
 #include "ir/passes/loop_nest.h"
 #include "ir/passes/slots.h"
 
-enum { MOST_HANDLERS = 64, LARGEST_HANDLER = 256, DEEPEST_TEST = 3 };
+// Handlers that lie around each other take a round each.
+enum { MOST_ROUNDS = 64, MOST_VALUES_IN_ALL_ROUNDS = 4000000, LARGEST_HANDLER = 256, DEEPEST_TEST = 3 };
 
 // ---- Handlers
 
@@ -18,8 +19,20 @@ typedef struct Handler {
     IrBlock *start, *end, *thrower;
     IrBlockList sources; // that bring those operands
     IrBlockList blocks;
-    bool *is_inside; // by block id
 } Handler;
+
+// Handlers that share no block are copied together.
+typedef struct Round {
+    VEC(Handler *) handlers;
+    const Handler **owners; // by block id, as are the copies
+    IrBlock **blocks;
+    uint32_t block_count; // before any were added
+    IrValue **values;     // the copies, by value id
+} Round;
+
+static const Handler *find_owner(const Round *round, const IrBlock *block) {
+    return block && block->id < round->block_count ? round->owners[block->id] : NULL;
+}
 
 static IrValue *find_selector(IrValue *condition) {
     for (int depth = 0; depth < DEEPEST_TEST && condition->op != IR_PHI; depth++) {
@@ -53,44 +66,47 @@ static bool find_sources(Handler *handler) {
     return handler->sources.count > 0;
 }
 
-// Fails for a handler that is large, has a barrier, or can start again without passing its end.
-static bool find_blocks(Handler *handler) {
-    handler->is_inside = ARENA_ARRAY(handler->arena, bool, handler->end->function->block_count);
-    handler->is_inside[handler->end->id] = true;
-    VEC_PUSH(handler->arena, handler->blocks, handler->end);
+static bool claim_block(const Round *round, Handler *handler, IrBlock *block) {
+    if (!round->owners[block->id]) {
+        round->owners[block->id] = handler;
+        VEC_PUSH(handler->arena, handler->blocks, block);
+    }
+    return round->owners[block->id] == handler;
+}
+
+// Fails for a handler that is large, has a barrier, can start again without passing its end, or overlaps another.
+static bool claim_blocks(const Round *round, Handler *handler) {
+    if (!claim_block(round, handler, handler->end)) return false;
     for (uint32_t next = 0; next < handler->blocks.count; next++) {
         const IrBlock *block = handler->blocks.items[next];
         if (next == LARGEST_HANDLER || ir_holds_barrier(block)) return false;
         if (block == handler->start) continue;
-        VEC_EACH (source, block->predecessors) {
-            if (!handler->is_inside[(*source)->id]) VEC_PUSH(handler->arena, handler->blocks, *source);
-            handler->is_inside[(*source)->id] = true;
-        }
+        VEC_EACH (source, block->predecessors)
+            if (!claim_block(round, handler, *source)) return false;
     }
     VEC_EACH (source, handler->start->predecessors)
-        if (handler->is_inside[(*source)->id]) return false;
+        if (find_owner(round, *source) == handler) return false;
     return true;
 }
 
-// Afterwards what the handler computes leaves each of its blocks only through memory.
-static void demote_results(const Handler *handler, IrFunction *function) {
+// Afterwards what a handler computes leaves each of its blocks only through memory.
+static void demote_results(const Round *round, IrFunction *function, Arena *arena) {
     ir_demote_phis(function);
-    IrSlot *slots = ARENA_ARRAY(handler->arena, IrSlot, function->value_count);
+    IrSlot *slots = ARENA_ARRAY(arena, IrSlot, function->value_count);
     IR_EACH_BLOCK (block, function) {
         IR_EACH_VALUE (user, block) {
             for (uint32_t index = 0; index < user->operand_count; index++) {
                 IrValue *operand = ir_operand(user, index);
-                if (operand->block && operand->block != block && handler->is_inside[operand->block->id])
+                if (operand->block != block && find_owner(round, operand->block))
                     ir_pass_through_slot(&slots[operand->id], user, index);
             }
         }
     }
 }
 
-static void copy_handler(const Handler *handler, IrFunction *function) {
-    demote_results(handler, function);
-    IrBlock **blocks = ARENA_ARRAY(handler->arena, IrBlock *, function->block_count);
-    IrValue **values = ARENA_ARRAY(handler->arena, IrValue *, function->value_count);
+static void copy_handler(const Round *round, const Handler *handler, IrFunction *function) {
+    IrBlock **blocks = round->blocks;
+    IrValue **values = round->values;
     VEC_EACH (block, handler->blocks) blocks[(*block)->id] = ir_add_block(function);
     VEC_EACH (item, handler->blocks) {
         const IrBlock *block = *item;
@@ -107,7 +123,7 @@ static void copy_handler(const Handler *handler, IrFunction *function) {
         }
         for (uint32_t side = 0; side < block->successor_count; side++) {
             IrBlock *next = block->successors[side];
-            ir_add_edge(builder.block, blocks[next->id] ? blocks[next->id] : next);
+            ir_add_edge(builder.block, find_owner(round, next) == handler ? blocks[next->id] : next);
         }
     }
     IrBlock *end = blocks[handler->end->id];
@@ -115,19 +131,36 @@ static void copy_handler(const Handler *handler, IrFunction *function) {
     VEC_EACH (source, handler->sources) ir_redirect_edge(*source, handler->start, blocks[handler->start->id]);
 }
 
-static bool separate_handler(IrFunction *function, Arena *arena) {
+static Round find_handlers(IrFunction *function, Arena *arena) {
     IrConvergence convergence = ir_find_convergence(function, arena);
+    Round round = {.owners = ARENA_ARRAY(arena, const Handler *, function->block_count),
+                   .blocks = ARENA_ARRAY(arena, IrBlock *, function->block_count),
+                   .block_count = function->block_count};
     VEC_EACH (item, convergence.order) {
         IrBlock *block = *item;
         if (block->last->op != IR_BRANCH) continue;
         bool is_first_live = convergence.is_live[block->successors[0]->id];
         if (is_first_live == convergence.is_live[block->successors[1]->id]) continue;
-        Handler handler = {.arena = arena, .end = block, .thrower = block->successors[is_first_live]};
-        if (!find_sources(&handler) || !find_blocks(&handler)) continue;
-        copy_handler(&handler, function);
-        return true;
+        Handler *handler = ARENA_NEW(arena, Handler);
+        *handler = (Handler){.arena = arena, .end = block, .thrower = block->successors[is_first_live]};
+        if (find_sources(handler) && claim_blocks(&round, handler))
+            VEC_PUSH(arena, round.handlers, handler);
+        else
+            VEC_EACH (claimed, handler->blocks) round.owners[(*claimed)->id] = NULL;
     }
-    return false;
+    return round;
+}
+
+static bool separate_handlers(IrFunction *function) {
+    Arena scratch = {0};
+    Round round = find_handlers(function, &scratch);
+    if (round.handlers.count) {
+        demote_results(&round, function, &scratch);
+        round.values = ARENA_ARRAY(&scratch, IrValue *, function->value_count);
+        VEC_EACH (handler, round.handlers) copy_handler(&round, *handler, function);
+    }
+    arena_free(&scratch);
+    return round.handlers.count > 0;
 }
 
 // ---- Loops
@@ -157,8 +190,14 @@ static void separate_loops(IrFunction *function, Arena *arena) {
 
 void ir_untangle_barriers(IrFunction *function) {
     if (!ir_has_barriers(function)) return;
+    uint64_t work = 0;
+    for (int round = 0; round < MOST_ROUNDS && !function->excess && separate_handlers(function); round++) {
+        work += function->value_count;
+        if (work > MOST_VALUES_IN_ALL_ROUNDS)
+            function->excess = "barriers, and too many `finally` blocks around each other for its size; split it";
+        ir_simplify(function);
+    }
     Arena scratch = {0};
-    for (int count = 0; count < MOST_HANDLERS && separate_handler(function, &scratch); count++) ir_simplify(function);
     separate_loops(function, &scratch);
     arena_free(&scratch);
     ir_simplify(function);

@@ -11,12 +11,12 @@
 #include <stdlib.h>
 
 enum {
-    // Steps that a function may take, and that each variable may take even when those are spent.
+    // Steps that a function may take besides one for each value, and that each variable may take even when those are
+    // spent.
     STEPS_PER_FUNCTION = 1 << 15,
-    STEPS_PER_VALUE = 2,
     STEPS_PER_ACCESS = 16,
     // A reference in memory hides which object it is, and with that what a call on it runs.
-    REFERENCE_FACTOR = 16,
+    STEPS_FOR_REFERENCES = 1 << 19,
     FRONTIER_FACTOR = 16,  // an entry of a frontier costs far less than a phi's operand
     MOST_OPERANDS = 32766, // of a phi: what one instruction of SPIR-V can hold
 };
@@ -217,7 +217,7 @@ static IrVariable drop_hidden_writes(const IrDominatorNode *nodes, IrVariable va
 }
 
 static uint64_t find_step_limit(const IrSsaBuilder *ssa, const IrVariable *variable) {
-    uint64_t shared = ssa->budget * (variable->type == IR_PTR && ssa->favours_references ? REFERENCE_FACTOR : 1);
+    uint64_t shared = ssa->budget + (variable->type == IR_PTR && ssa->favours_references ? STEPS_FOR_REFERENCES : 0);
     uint64_t own = ssa->steps + STEPS_PER_ACCESS * ((uint64_t)variable->reads.count + variable->writes.count);
     return shared > own ? shared : own;
 }
@@ -230,7 +230,7 @@ void ir_finish_variable(IrSsaBuilder *ssa, const IrVariable *whole) {
         return;
     }
     if (!ssa->states) {
-        ssa->budget = STEPS_PER_FUNCTION + STEPS_PER_VALUE * (uint64_t)ssa->function->value_count;
+        ssa->budget = STEPS_PER_FUNCTION + (uint64_t)ir_count_values(ssa->function);
         find_frontiers(ssa);
     }
     ssa->stamp++;

@@ -41,12 +41,16 @@ Test(limits, deeper_calls_are_refused) { expect_refusal("TooDeep", "C2S0201", "c
 // A copy of the innermost method for each level would be beyond the limit on operations in all.
 Test(limits, a_large_method_may_end_a_long_chain_of_calls) { (void)expect_success(compile_confined("DeepAndLarge")); }
 
-Test(limits, code_that_lowering_expands_too_far_is_refused) {
-    expect_refusal("Divisions", "C2S0201", "more than 1,000,000 operations");
+Test(limits, code_that_lowering_expands_too_far_is_refused_and_ends_the_run) {
+    expect_one_error(compile_confined("Divisions --kernel Limits.SixDimensions"), "more than 1,000,000 operations");
 }
 
 Test(limits, references_that_may_lead_to_thousands_of_objects_are_refused) {
     expect_refusal("References", "C2S0201", "too many references");
+}
+
+Test(limits, a_large_kernel_with_barriers_in_deep_handlers_is_refused) {
+    expect_refusal("Handlers", "C2S0201", "too many `finally` blocks");
 }
 
 Test(limits, too_many_targets_of_virtual_calls_are_refused) {

@@ -128,3 +128,46 @@ static void call_often(bool has_handler) {
 Test(scale, inlines_many_calls_of_one_block) { call_often(false); }
 
 Test(scale, inlines_many_calls_with_one_handler) { call_often(true); }
+
+static void add_barrier(Shape *shape) { ir_emit(&shape->builder, IR_BARRIER, IR_VOID, 0, NULL, 0); }
+
+// Each has a way that throws and a way that goes on, as a finally block does.
+Test(scale, separates_many_handlers_before_barriers) {
+    Shape shape;
+    start_shape(&shape);
+    IrFunction *function = shape.builder.function;
+    VEC_PUSH(&shape.arena, shape.module.faults, (IrFault){"Error", "", 1});
+    for (uint32_t i = 0; i < shape.pieces; i++) {
+        IrBlock *handler = branch_on(&shape, ir_emit_immediate(&shape.builder, IR_NE, load_total(&shape), -1 - (int)i));
+        add_barrier(&shape);
+        fall_into(&shape, handler);
+        IrValue *goes_on = ir_add_phi(handler, IR_BOOL);
+        ir_add_phi_operand(goes_on, ir_constant(function, IR_BOOL, false));
+        ir_add_phi_operand(goes_on, ir_constant(function, IR_BOOL, true));
+        add_to_total(&shape, ir_parameter(function, 0));
+        IrBuilder thrower = ir_build_at_end(branch_on(&shape, goes_on));
+        ir_emit_throw(&thrower, ir_emit_exception(&thrower, 0));
+    }
+    ir_emit_return(&shape.builder, load_total(&shape));
+    ir_untangle_barriers(function);
+    cr_assert_null(ir_verify_function(function, &shape.arena));
+    cr_expect_eq(function->entry, function->last, "a barrier is still under a condition");
+    arena_free(&shape.arena);
+}
+
+Test(scale, gives_up_on_thousands_of_jumps_back_over_a_barrier) {
+    Shape shape;
+    start_shape(&shape);
+    IrBlock *top = ir_add_block(shape.builder.function);
+    fall_into(&shape, top);
+    add_barrier(&shape);
+    for (uint32_t i = 0; i < 2500; i++) {
+        IrBlock *next = ir_add_block(shape.builder.function);
+        ir_emit_branch(&shape.builder, ir_emit_immediate(&shape.builder, IR_EQ, load_total(&shape), i), top, next);
+        shape.builder.block = next;
+    }
+    ir_emit_return(&shape.builder, load_total(&shape));
+    ir_untangle_barriers(shape.builder.function);
+    cr_expect_not_null(shape.builder.function->excess);
+    arena_free(&shape.arena);
+}
