@@ -151,6 +151,18 @@ DEVICE_TEST(host_memory, more_than_the_device_holds_streams_through) {
     cr_assert_eq(fixture_count(fixture, &counters).dispatches, 0);
 }
 
+DEVICE_TEST(host_memory, rows_that_are_too_long_for_the_device_stream_one_by_one) {
+    enum { ROW = 300001, LENGTH = 6 * ROW };
+    fixture_reopen(fixture, 2 * MIB);
+    c2s_counters counters = {0};
+    int *c = fixture_array(fixture, LENGTH, -1, 0);
+    c2s_launch launch = {.module = fixture_kernel(fixture, "grid"), .extent = {ROW, 3, 2}};
+    Inputs inputs = {.c = host_ints(c, LENGTH), .value = ROW, .other = 3 * ROW};
+    EXPECT_OK(kernel_launch(fixture->device, launch, inputs, ERROR));
+    EXPECT_INTS(c, 0, LENGTH, i + 1);
+    EXPECT_MOVED(counters, 0, LENGTH);
+}
+
 DEVICE_TEST(host_memory, what_a_kernel_touches_outside_its_loops_needs_no_device_memory) {
     enum { LENGTH = 100000 };
     if (fixture->device->adapter.is_unified) return;
