@@ -46,8 +46,7 @@ internal sealed unsafe class KernelModule
         if (Runtime.LoadModule(bytes, (nuint)size, &module, &error) != Status.Ok)
         {
             throw new GpuException(
-                $"A module of {home.GetName().Name} cannot be loaded: {Runtime.Text(error.Message)}. Build the "
-                    + "project again.");
+                $"In assembly {home.GetName().Name}, {Runtime.Text(error.Message)}. Build the project again.");
         }
 
         return new KernelModule(module, home);
