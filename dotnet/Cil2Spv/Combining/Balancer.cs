@@ -115,7 +115,10 @@ internal sealed class Balancer(int memberCount, int cpu)
         return ends;
     }
 
-    /// <summary>Takes a part of each member: not its first, which pays for compilation, and so maybe none.</summary>
+    /// <summary>
+    /// Takes each member's longest part of the race, other than its first, which pays for compilation. The stint of a
+    /// member that ran only one part is empty.
+    /// </summary>
     public void RecordRace(long items, ReadOnlySpan<Stint> parts)
     {
         // Several threads may have begun a race before the first one ended.

@@ -3,7 +3,7 @@ namespace Cil2Spv.Combining;
 /// <summary>One way in a <see cref="Contest"/>: how long it takes, and what it has saved for its next trial.</summary>
 internal sealed class Contender
 {
-    // It saves this part of the leader's time, and after many lost trials a quarter of that.
+    // A way that sits out a launch saves this fraction of the launch's time; after many lost trials, a quarter of it.
     private const double SavingRate = 0.02;
     private const int MostLosses = 6;
 
@@ -12,8 +12,9 @@ internal sealed class Contender
     private Recent times;
     private double lowest = double.PositiveInfinity;
 
-    // The savings are negative after a trial that cost more than its budget. Regret is what this way would have gained
-    // since it last seemed no faster than the leader. A trial needs the stake from both together.
+    // All in seconds. Savings are what a trial may lose against the leader, and negative after one that lost more.
+    // Regret is what this way would have gained since it last seemed no faster than the leader. The next trial begins
+    // when the two together reach the stake.
     private double savings, regret, stake;
     private int losses;
 

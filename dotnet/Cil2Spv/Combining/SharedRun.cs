@@ -36,7 +36,7 @@ internal sealed class SharedRun(Launch launch, int memberCount, long[] ends, Fun
         long start = Stopwatch.GetTimestamp();
         Task?[] others =
         [
-            .. workers.Select((worker, member) => member == local ? null : worker.Run(() => TryWork(member, start))),
+            .. workers.Select((worker, member) => member == local ? null : TryStart(worker, member, start)),
         ];
         TryWork(local, start);
         for (int member = 0; member < workers.Length; member++)
@@ -51,6 +51,19 @@ internal sealed class SharedRun(Launch launch, int memberCount, long[] ends, Fun
         if (failure is not null)
         {
             ExceptionDispatchInfo.Throw(failure);
+        }
+    }
+
+    // Run must not end while other members use the launcher's stack. Without a thread, it does this one's work itself.
+    private Task? TryStart(Worker worker, int member, long start)
+    {
+        try
+        {
+            return worker.Run(() => TryWork(member, start));
+        }
+        catch (OutOfMemoryException)
+        {
+            return null;
         }
     }
 
