@@ -56,6 +56,8 @@ static const Barred BARRED[] = {
 
 static const Barred *find_barred(const CilType *type) {
     if (!type->assembly || !type->assembly->is_framework) return NULL;
+    // Despite its namespace, this is plain code that reads a file format.
+    if (!strcmp(type->assembly->name, "System.Reflection.Metadata")) return NULL;
     for (const Barred *row = BARRED; row < BARRED + COUNT_OF(BARRED); row++) {
         size_t length = strcspn(row->prefix, "$");
         if (strncmp(type->name, row->prefix, length) == 0 && !(row->prefix[length] && type->name[length])) return row;
@@ -85,6 +87,10 @@ CilProblem cil_runtime_problem(CilImporter *importer, CilMethod *method) {
         return cil_problem(importer, DIAGNOSTIC_NEEDS_RUNTIME,
                            "%s is an instruction of the host's processor; put it under a test of IsSupported, "
                            "which is false in a kernel",
+                           cil_display_method(method));
+    if (cil_is_named(method->owner, "System.Threading.Interlocked") && strstr(method->name, "Exchange"))
+        return cil_problem(importer, DIAGNOSTIC_NEEDS_RUNTIME,
+                           "%s takes only numbers of 32 or 64 bits in a kernel; use an int for this one",
                            cil_display_method(method));
     return explain(importer, DIAGNOSTIC_NEEDS_RUNTIME, cil_display_method(method));
 }

@@ -8,12 +8,20 @@ static class Report
     public static string Line(Outcome outcome) =>
         $"{outcome.Offer.Audience}\t{outcome.Offer.Name}\t{outcome.Verdict}\t{outcome.Detail}";
 
+    // A method that is refused for its own name counts with its namespace, or a large one would go unnoticed.
+    static string CauseOf(Outcome outcome)
+    {
+        string[] words = outcome.Detail.Split(' ');
+        int subject = outcome.Offer.Name.IndexOf($".{words[1].Split('<')[0]}", StringComparison.Ordinal);
+        return subject < 0 ? outcome.Detail.Split(';')[0] : $"{words[0]} a method of {outcome.Offer.Name[..subject]}";
+    }
+
     public static void Summarize(Outcome[] outcomes)
     {
         Console.WriteLine("The commonest causes of refusal among the public methods:");
         IEnumerable<KeyValuePair<string, int>> causes = outcomes
             .Where(outcome => outcome is { Verdict: Verdict.Refused, Offer.Audience: Audience.Public })
-            .CountBy(outcome => outcome.Detail.Split(';')[0]);
+            .CountBy(CauseOf);
         foreach ((string cause, int count) in causes.OrderByDescending(pair => pair.Value).Take(CausesShown))
             Console.WriteLine($"{count,7}  {cause}");
 

@@ -1,5 +1,7 @@
 using System.Buffers.Binary;
 using System.Numerics;
+using System.Reflection.Metadata;
+using System.Reflection.Metadata.Ecma335;
 
 namespace Cil2Spv.Library.Tests;
 
@@ -16,6 +18,10 @@ public class IntegerTests
     [Fact]
     public void CheckedInt128() =>
         AgreeOn<OverflowException>(i => Integers(checked((Wide(i) * Right(i)) - Left(i))));
+
+    [Fact]
+    public void MetadataTokensAreNoReflection() => AgreeOn<InvalidCastException>(
+        i => MetadataTokens.GetRowNumber((TypeDefinitionHandle)MetadataTokens.EntityHandle(((i % 3) << 24) + i)));
 
     [Fact]
     public void WideProducts() => Agree(i => Fold(
