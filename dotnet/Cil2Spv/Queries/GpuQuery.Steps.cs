@@ -1,3 +1,4 @@
+using System.Diagnostics.CodeAnalysis;
 using Cil2Spv.Memory;
 using Cil2Spv.Queries;
 
@@ -61,7 +62,8 @@ public sealed partial class GpuQuery<T>
                 result = resultSelector(element, Sequence.At<TSecond>(seconds, position));
                 return true;
             },
-            second);
+            second,
+            PrepareLaunch(read => position => read(position, out _)));
     }
 
     /// <inheritdoc cref="Zip{TSecond, TResult}(GpuQuery{TSecond}, Func{T, TSecond, TResult})"/>
@@ -145,13 +147,20 @@ public sealed partial class GpuQuery<T>
     [Fusion(FusionRole.Numbers)]
     private GpuQuery<TResult> Pair<TSecond, TResult>(
         [GpuKernel] Func<Reader<T>, object, Reader<TResult>> compose,
-        GpuQuery<TSecond> second) =>
-        Then<TResult>(FusionRole.Numbers, (read, seconds) => compose((Reader<T>)read, seconds!), second.step);
+        GpuQuery<TSecond> second,
+        Func<Delegate, Action<long>> drop) =>
+        Then<TResult>(FusionRole.Numbers, (read, seconds) => compose((Reader<T>)read, seconds!), second.step, drop);
+
+    [Fusion(FusionRole.Launches)]
+    [SuppressMessage("Performance", "CA1822", Justification = "The compiler reads the query from the receiver.")]
+    private Func<Delegate, Action<long>> PrepareLaunch([GpuKernel] Func<Reader<T>, Action<long>> kernel) =>
+        read => kernel((Reader<T>)read);
 
     private GpuQuery<TResult> Then<TResult>(
         FusionRole role,
         Func<Delegate, object?, Delegate> compose,
-        Step? second = null) =>
+        Step? second = null,
+        Func<Delegate, Action<long>>? drop = null) =>
         new(new Step<TResult>
         {
             Device = step.Device,
@@ -159,5 +168,6 @@ public sealed partial class GpuQuery<T>
             Role = role,
             Compose = compose,
             Second = second,
+            Drop = drop,
         });
 }

@@ -10,6 +10,7 @@ namespace Cil2Spv.Queries;
 internal sealed class Pass(GpuDevice device, Sequence input, Delegate reader) : IDisposable
 {
     private List<Sequence>? seconds;
+    private bool hasSteps;
 
     public GpuDevice Device { get; } = device;
 
@@ -39,11 +40,12 @@ internal sealed class Pass(GpuDevice device, Sequence input, Delegate reader) : 
             (other.Items as BufferView)?.CheckUsableOn(Device);
             if (other.Count < Count)
             {
-                (Count, Failure) = (other.Count, other.Failure);
+                (Count, Failure) = (other.Count, ReadUnpaired(step, other.Count) ?? other.Failure);
             }
         }
 
         Reader = step.Compose!(Reader, second?.Items);
+        hasSteps = true;
         Filters |= step.Role == FusionRole.Filters;
     }
 
@@ -83,5 +85,23 @@ internal sealed class Pass(GpuDevice device, Sequence input, Delegate reader) : 
     {
         Input.Dispose();
         seconds?.ForEach(second => second.Dispose());
+    }
+
+    // System.Linq takes an element from the first input of a Zip before it finds the second at its end.
+    private ExceptionDispatchInfo? ReadUnpaired(Step zip, long position)
+    {
+        try
+        {
+            if (hasSteps)
+            {
+                Device.Submit(new Launch(Grid.Between(position, position + 1), zip.Drop!(Reader)) { Waits = true });
+            }
+
+            return null;
+        }
+        catch (Exception error) when (error is not GpuException)
+        {
+            return ExceptionDispatchInfo.Capture(error);
+        }
     }
 }

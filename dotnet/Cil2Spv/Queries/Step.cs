@@ -23,6 +23,9 @@ internal abstract class Step
     /// <summary>The other input of a Zip.</summary>
     public Step? Second { get; init; }
 
+    /// <summary>Of a Zip: makes the kernel that reads an element of the previous step, and drops it.</summary>
+    public Func<Delegate, Action<long>>? Drop { get; init; }
+
     /// <summary>Set for an end that may stop early. It is given what it must throw if it does not.</summary>
     public Action<ExceptionDispatchInfo>? PostponeFailure { get; set; }
 

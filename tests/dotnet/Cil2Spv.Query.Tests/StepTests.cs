@@ -11,6 +11,19 @@ public class StepTests
     }
 
     [Theory, OnDevices(Combined = true)]
+    public void ZipRunsItsFirstQueryOneElementFurtherThanTheSecond(string name)
+    {
+        int[] values = [1, 2, 0, 4];
+        IEnumerable<int> expected = values.Select(v => 8 / v);
+        GpuQuery<int> actual = values.AsGpu(Named(name)).Select(v => 8 / v);
+        foreach (int[] other in Enumerable.Range(0, 4).Select(size => Noise(size)))
+        {
+            Assert.Equal(Outcome(() => expected.Zip(other).Count()), Outcome(() => actual.Zip(other).Count()));
+            Assert.Equal(Outcome(() => expected.Zip(other).Any()), Outcome(() => actual.Zip(other).Any()));
+        }
+    }
+
+    [Theory, OnDevices(Combined = true)]
     public void AFilterThrowsOnlyForAnElementThatIsAskedFor(string name)
     {
         GpuDevice device = Named(name);
