@@ -114,4 +114,57 @@ public class LinqTests
             array.Where(v => i / v >= 0).Where(v => v < 5).Select(v => v + i).Last(),
             array.Append(7).Select(v => i / v).Skip(1).Sum()));
     }
+
+    [Fact]
+    public void JoinsAskTheirPartsForAnElement()
+    {
+        int[] array = [0, 4, 3, 5];
+        Agree(i => Fold(
+            array.Select(v => i / v).Concat(array.Select(v => v + i)).Last(),
+            array.Select(v => i / v).Append(i).Last(),
+            array.Select(v => i / v).Prepend(i).Select(v => v + 1).ElementAtOrDefault(i % 5 + 2),
+            array.Select(v => i / v).DefaultIfEmpty().Cast<int>().Last(),
+            array.Skip(i % 6).DefaultIfEmpty(9).ElementAtOrDefault(i % 3)));
+    }
+
+    [Fact]
+    public void AStepDisposesOfItsSourceAsItEnds()
+    {
+        Agree(i =>
+        {
+            int[] log = [1];
+            foreach (int value in Logged(log).Take(i % 4).Concat(Logged(log).TakeWhile(v => v < 2)).Append(9))
+            {
+                log[0] = log[0] * 3 + value;
+            }
+
+            return log[0];
+        });
+
+        static IEnumerable<int> Logged(int[] log)
+        {
+            try
+            {
+                yield return 1;
+                yield return 2;
+            }
+            finally
+            {
+                log[0] *= 5;
+            }
+        }
+    }
+
+    [Fact]
+    public void AListMayChangeUntilConcatReachesIt() => Agree(i =>
+    {
+        List<int> list = [1, 2];
+        int sum = 0;
+        foreach (int value in Enumerable.Repeat(-1, 2).Concat(list))
+        {
+            sum += value < 0 ? list[0] += i : value;
+        }
+
+        return sum;
+    });
 }

@@ -24,7 +24,7 @@ internal class Deferred<T>(Func<IEnumerator<T>> open) : IEnumerable<T>
     IEnumerator IEnumerable.GetEnumerator() => open();
 }
 
-/// <summary>Takes its elements from a function, and disposes of the enumerators that this reads.</summary>
+/// <summary>Takes its elements from a function, and disposes of the enumerators that this reads as it ends.</summary>
 internal class Cursor<T>(IDisposable? first, IDisposable? second, Next<T> next) : IEnumerator<T>
 {
     private bool isOver;
@@ -36,17 +36,31 @@ internal class Cursor<T>(IDisposable? first, IDisposable? second, Next<T> next) 
     public bool MoveNext()
     {
         T element = default!;
-        isOver = isOver || !next(out element);
+        bool exists = !isOver && next(out element);
         Current = element;
-        return !isOver;
+        return GoOnIf(exists);
     }
 
     public void Reset() => throw new NotSupportedException();
 
     public void Dispose()
     {
-        second?.Dispose();
-        first?.Dispose();
+        if (!isOver)
+        {
+            isOver = true;
+            second?.Dispose();
+            first?.Dispose();
+        }
+    }
+
+    protected bool GoOnIf(bool exists)
+    {
+        if (!exists)
+        {
+            Dispose();
+        }
+
+        return exists;
     }
 }
 
@@ -58,7 +72,7 @@ internal sealed class LazyCursor<T>(IDisposable? source, bool canSkip, Func<bool
 
     public bool CanSkip => canSkip;
 
-    public bool Pass() => pass();
+    public bool Pass() => GoOnIf(pass());
 
     public T Evaluate() => evaluate();
 
@@ -110,6 +124,33 @@ internal sealed class EagerCursor<T>(IDisposable? first, IDisposable? second, Ne
     }
 
     public T Evaluate() => kept;
+}
+
+/// <summary>Starts with its first move, so that the list may change until then.</summary>
+internal sealed class LateListCursor<T>(List<T> list) : IEnumerator<T>
+{
+    private List<T>.Enumerator items = list.GetEnumerator();
+    private bool hasStarted;
+
+    public T Current => items.Current;
+
+    object? IEnumerator.Current => Current;
+
+    public bool MoveNext()
+    {
+        if (!hasStarted)
+        {
+            (items, hasStarted) = (list.GetEnumerator(), true);
+        }
+
+        return items.MoveNext();
+    }
+
+    public void Reset() => throw new NotSupportedException();
+
+    public void Dispose()
+    {
+    }
 }
 
 /// <summary>Reads one sequence after the other.</summary>

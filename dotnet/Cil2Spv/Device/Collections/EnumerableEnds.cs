@@ -64,6 +64,11 @@ internal static class EnumerableEnds
             return default;
         }
 
+        if (source is IJumping<T> { CanJump: true } jumping)
+        {
+            return jumping.TryGetAt(index, out found);
+        }
+
         using var items = new LazyReader<T>(source.GetEnumerator());
         for (int left = index; found && left >= 0; left--)
         {

@@ -8,28 +8,18 @@ namespace Cil2Spv.Device;
 [Replaces("System.Linq.Enumerable")]
 internal static class EnumerableJoins
 {
-    public static IEnumerable<T> Concat<T>(IEnumerable<T> first, IEnumerable<T> second)
-    {
-        ArgumentNullException.ThrowIfNull(first);
-        ArgumentNullException.ThrowIfNull(second);
-        return new Counted<T>(Open, () => Shortcuts.Add(Shortcuts.CountCheaply(first), Shortcuts.CountCheaply(second)));
+    public static IEnumerable<T> Concat<T>(IEnumerable<T> first, IEnumerable<T> second) =>
+        Join(first, second, canJump: true);
 
-        IEnumerator<T> Open()
-        {
-            IEnumerator<T> early = first.GetEnumerator(), late = second.GetEnumerator();
-            return new EagerCursor<T>(
-                early, late, (out T element) => Read(early, out element) || Read(late, out element));
-        }
-    }
-
-    public static IEnumerable<T> Append<T>(IEnumerable<T> source, T element) => Concat(source, Repeat(element, 1));
+    public static IEnumerable<T> Append<T>(IEnumerable<T> source, T element) =>
+        Join(source, Repeat(element, 1), canJump: false);
 
     public static IEnumerable<T> Prepend<T>(IEnumerable<T> source, T element) => Concat(Repeat(element, 1), source);
 
     public static IEnumerable<T> DefaultIfEmpty<T>(IEnumerable<T> source, T defaultValue)
     {
         ArgumentNullException.ThrowIfNull(source);
-        return new Counted<T>(Open, () => Shortcuts.CountCheaply(source) is var count and not 0 ? count : 1);
+        return new Defaulted<T>(Open, source, defaultValue);
 
         IEnumerator<T> Open()
         {
@@ -84,7 +74,8 @@ internal static class EnumerableJoins
     public static IEnumerable<TResult> OfType<TResult>(IEnumerable source) =>
         Convert<TResult>(source, static element => element is TResult);
 
-    public static IEnumerable<TResult> Cast<TResult>(IEnumerable source) => Convert<TResult>(source, static _ => true);
+    public static IEnumerable<TResult> Cast<TResult>(IEnumerable source) =>
+        source as Deferred<TResult> ?? Convert<TResult>(source, static _ => true);
 
     public static IEnumerable<(TFirst First, TSecond Second, TThird Third)> Zip<TFirst, TSecond, TThird>(
         IEnumerable<TFirst> first,
@@ -115,6 +106,27 @@ internal static class EnumerableJoins
                 return exists;
             });
         });
+    }
+
+    private static Joined<T> Join<T>(IEnumerable<T> first, IEnumerable<T> second, bool canJump)
+    {
+        ArgumentNullException.ThrowIfNull(first);
+        ArgumentNullException.ThrowIfNull(second);
+        return new Joined<T>(Open, first, second, canJump);
+
+        // The second is opened with the first, so that nothing is allocated in the loop.
+        IEnumerator<T> Open()
+        {
+            IEnumerator<T> early = first.GetEnumerator();
+            IEnumerator<T> late = second is List<T> list ? new LateListCursor<T>(list) : second.GetEnumerator();
+            bool isEarly = true;
+            return new EagerCursor<T>(early, late, (out T element) =>
+            {
+                element = default!;
+                isEarly = isEarly && Read(early, out element);
+                return isEarly || Read(late, out element);
+            });
+        }
     }
 
     // Untyped enumerators need reflection, so the source is read by the type that it turns out to have.
