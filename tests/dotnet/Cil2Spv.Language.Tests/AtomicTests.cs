@@ -1,3 +1,4 @@
+using System.Runtime.CompilerServices;
 using static Cil2Spv.Language.Tests.Cooperation;
 
 namespace Cil2Spv.Language.Tests;
@@ -90,5 +91,28 @@ public class AtomicTests
             foreach (int part in parts) total[0] += part;
         });
         Assert.Equal(Count(3000).Sum(), total[0]);
+    }
+
+    [Theory, OnBoth]
+    public void NarrowExchangesLeaveTheirNeighboursAlone(bool cpu)
+    {
+        bool[] visited = new bool[7];
+        short[] counts = [1, 2, 3];
+        StrongBox<bool>[] flags = [new(), new(), new()];
+        int firsts = 0;
+        On(cpu).For(0, 600, i =>
+        {
+            if (!Interlocked.Exchange(ref visited[i % 4 * 2], true)) Interlocked.Increment(ref firsts);
+            if (!Interlocked.CompareExchange(ref flags[i % 2].Value, true, false)) Interlocked.Add(ref firsts, 10);
+            for (short seen = 0, expected = -1; seen != expected;)
+            {
+                expected = seen;
+                seen = Interlocked.CompareExchange(ref counts[1 + i % 2], (short)(expected - 1), expected);
+            }
+        });
+        Assert.Equal([true, false, true, false, true, false, true], visited);
+        Assert.Equal([true, true, false], flags.Select(flag => flag.Value));
+        Assert.Equal([1, -298, -297], counts);
+        Assert.Equal(24, firsts);
     }
 }
