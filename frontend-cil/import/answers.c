@@ -45,7 +45,7 @@ static IrValue *answer_for_host(CilHost *host, IrBuilder *builder, IrValue *call
     if (question->kind == CALLEE_FIELD && question->number != VERSION_NONE)
         return ir_emit_alloc(builder, ir_constant(builder->function, IR_I64, sizeof(int32_t)), 0);
     if (question->kind == CALLEE_FIELD) {
-        IrValue *refusal = cil_refuse_host_field(host, builder, question->field);
+        IrValue *refusal = cil_refuse_host_field(host, builder, question);
         return refusal ? refusal : cil_column_address(host, builder, question->field, object);
     }
     VEC_EACH (path, origins.paths) {

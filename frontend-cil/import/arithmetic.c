@@ -56,6 +56,9 @@ IrValue *cil_pop_condition(CilTranslator *translator, CilOpcode opcode) {
         IrValue *zero = ir_constant(builder->function, value->type, 0);
         return ir_emit_binary(builder, opcode == CIL_OP_BRTRUE ? IR_NE : IR_EQ, value, zero);
     }
+    bool is_equality = opcode == CIL_OP_CEQ || opcode == CIL_OP_BEQ || opcode == CIL_OP_BNE_UN;
+    IrValue *is_same = is_equality ? cil_pop_identity_test(translator) : NULL;
+    if (is_same) return opcode == CIL_OP_BNE_UN ? ir_emit_unary(builder, IR_NOT, is_same) : is_same;
     Pair pair = pop_pair(translator);
     if (opcode >= CIL_OP_BNE_UN && opcode <= CIL_OP_BLT_UN) pair = extend_unsigned(translator, pair);
     pair = unify(translator, pair, true);

@@ -62,6 +62,7 @@ static IrType answer_type(const CilCallee *question) {
     switch (question->kind) {
     case CALLEE_IS_INSTANCE:
     case CALLEE_ACCEPTS:
+    case CALLEE_IS_SAME:
     case CALLEE_FAST_MATH: return IR_BOOL;
     case CALLEE_TYPE_HASH: return IR_I32;
     case CALLEE_WORK_ITEM: return question->number == ITEM_OUTPUT ? IR_PTR : IR_I64;

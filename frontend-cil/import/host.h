@@ -53,7 +53,7 @@ CilType *cil_element_of(CilType *type);
 // The answer to a question about the array, string or GpuBuffer at a path.
 IrValue *cil_answer_at_path(CilHost *host, const CilCallee *question, uint32_t path);
 // What stands for the address of a field of the host that no kernel can use; NULL for other fields.
-IrValue *cil_refuse_host_field(CilHost *host, IrBuilder *builder, const CilField *field);
+IrValue *cil_refuse_host_field(CilHost *host, IrBuilder *builder, const CilCallee *question);
 // Answers what paths and options decide. Returns whether it changed something.
 bool cil_link_paths(CilHost *host);
 
@@ -67,6 +67,13 @@ void cil_place_in_columns(CilHost *host);
 IrValue *cil_column_address(CilHost *host, IrBuilder *builder, CilField *field, IrValue *object);
 // The address of element number `object` in a buffer.
 IrValue *cil_numbered_address(IrBuilder *builder, IrValue *buffer, IrValue *object, uint32_t size);
+
+// ---- neighbours.c
+
+// Sets `type` in each question for a field whose address an access takes beyond that field.
+void cil_mark_straying_addresses(CilHost *host);
+// Another field that the kernel uses, and that shares bytes with this one of a class; else NULL.
+const CilField *cil_find_overlapping_field(const CilHost *host, const CilField *field);
 
 // ---- origins.c
 
@@ -89,6 +96,8 @@ void cil_add_tested_tags(CilHost *host, CilTagSet *tags, CilType *tested);
 void cil_add_unboxed_tags(CilHost *host, CilTagSet *tags, CilType *type);
 // Makes the host use the kernel's tags for these types, and for each whose System.Type the kernel holds.
 void cil_name_types(CilHost *host, CilTagSet tags);
+// Lists a type that the host must find by its name and initialize.
+void cil_list_needed_type(CilHost *host, CilType *type);
 // The type of the field or element that the reference was loaded from; NULL if that is not evident.
 CilType *cil_declared_type(const CilHost *host, IrValue *object);
 
@@ -103,6 +112,13 @@ bool cil_close_dispatches(CilHost *host);
 
 // Gives literals their objects, and exceptions whose message is not constant none.
 bool cil_settle_constants(CilHost *host);
+
+// ---- identities.c
+
+// Answers or refuses each CALLEE_IS_SAME. Returns whether there was one.
+bool cil_settle_identities(CilHost *host);
+// Whether the value compares references that may be two exceptions of one type and message.
+bool cil_may_confuse_exceptions(const IrPointsTo *points_to, const IrValue *test);
 
 // ---- answers.c
 

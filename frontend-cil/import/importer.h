@@ -37,6 +37,7 @@ typedef enum CilCalleeKind {
     CALLEE_BUFFER_DATA, // the address of the `type` elements of a GpuBuffer
     CALLEE_IS_INSTANCE, // whether an object passes the CilTypeTest in `number` for `type`
     CALLEE_ACCEPTS,     // whether an array of references may hold an object
+    CALLEE_IS_SAME,     // whether two references are one object, where identities.c has doubts
     CALLEE_TYPE_OF,     // an object's System.Type
     CALLEE_TYPE_HASH,   // the hash code of a System.Type
     CALLEE_DELEGATE_TARGET, // the object that a delegate calls its method on
@@ -67,6 +68,7 @@ typedef enum CilVersionUse {
 typedef enum CilTypeTest { TEST_INSTANCE, TEST_UNBOXES, TEST_EXACT } CilTypeTest;
 
 typedef VEC(CilAssembly *) CilAssemblySet;
+typedef VEC(CilType *) CilTypeSet;
 typedef VEC(uint32_t) CilTagSet;
 
 // The `owner` of each IrFunction that the importer makes.
@@ -88,6 +90,7 @@ typedef struct CilCallee {
     struct CilCallee *postponed;
     struct CilCallee *checked; // the same method for `checks_pointers`
     CilAssemblySet assemblies; // whose code or layout a defined method rests on
+    CilTypeSet initialized;    // whose static constructors its calls set off
 } CilCallee;
 
 struct CilImporter {
@@ -168,6 +171,7 @@ typedef struct CilUnit {
     CilImporter *importer;
     IrFunction *function;
     CilAssemblySet assemblies;
+    CilTypeSet initialized;
     uint32_t size;   // an upper bound on its values
     uint32_t height; // the greatest of the callees that it has taken in
     bool is_library, is_too_large, has_cleanup, has_postponed;
@@ -218,6 +222,13 @@ void cil_inline_target(CilUnit *unit, IrValue *call, CilCallee *target);
 IrValue *cil_type_handle(CilImporter *importer, IrFunction *function, CilType *type);
 // NULL if the value is no constant System.Type.
 CilType *cil_handle_type(CilImporter *importer, const IrValue *value);
+
+// ---- identities.c
+
+// If the two entries on top of the stack may lack the CLR's identity, asks whether they are one object; else NULL.
+IrValue *cil_pop_identity_test(struct CilTranslator *translator);
+// The answer to that question if one of them is null; else NULL.
+IrValue *cil_answer_evident_identity(IrValue *call);
 
 // ---- intrinsics_text.c
 

@@ -74,8 +74,8 @@ static bool follow_stores(CilHost *host) {
 static bool resolve_further(CilHost *host) {
     return cil_link_group(host) || cil_link_paths(host) || follow_stores(host) || cil_link_randoms(host) ||
            cil_settle_constants(host) || cil_dispatch_calls(host) || cil_close_dispatches(host) ||
-           cil_link_list_versions(host) || cil_answer_questions(host, true) || cil_answer_questions(host, false) ||
-           cil_link_text(host);
+           cil_link_list_versions(host) || cil_settle_identities(host) || cil_answer_questions(host, true) ||
+           cil_answer_questions(host, false) || cil_link_text(host);
 }
 
 static bool tests_arguments(const IrFault *fault) {
@@ -100,6 +100,7 @@ static void list_dependencies(CilHost *host) {
     // The library's own kernels read its private fields, so they fit only this build of it.
     CilAssembly *library = host->importer->library;
     if (host->source->method->owner->assembly == library) VEC_PUSH(host->arena, host->unit.assemblies, library);
+    VEC_EACH (type, host->unit.initialized) cil_list_needed_type(host, *type);
     VEC_EACH (assembly, host->unit.assemblies) {
         c2s_dependency dependency = {.assembly = (*assembly)->name};
         memcpy(dependency.mvid, (*assembly)->mvid, sizeof dependency.mvid);

@@ -146,6 +146,7 @@ static IrValue *answer_evident(CilImporter *importer, IrValue *call) {
     const CilCallee *question = cil_callee_of(call);
     IrBuilder builder = ir_build_before(call);
     IrValue *object = ir_operand(call, 0);
+    if (question->kind == CALLEE_IS_SAME) return cil_answer_evident_identity(call);
     if (question->kind == CALLEE_EXCEPTION) {
         const char *message = object->op == IR_CONST ? "" : cil_literal_text(importer, object);
         if (!message) return NULL;

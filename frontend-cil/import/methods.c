@@ -72,6 +72,7 @@ static void complete_postponed(CilImporter *importer, CilCallee *callee) {
     CilUnit unit = {.importer = importer,
                     .function = ir_copy_function(callee->function, &draft),
                     .assemblies = callee->assemblies,
+                    .initialized = callee->initialized,
                     .size = callee->size,
                     .height = callee->height,
                     .has_cleanup = callee->has_cleanup,
@@ -91,6 +92,21 @@ static bool is_worth_postponing(const CilImporter *importer, const CilCallee *ca
            !cil_is_library_code(importer, callee->method->owner->assembly);
 }
 
+static void add_initialized(CilUnit *unit, CilType *type) {
+    VEC_EACH (known, unit->initialized)
+        if (*known == type) return;
+    VEC_PUSH(unit->importer->arena, unit->initialized, type);
+}
+
+// The CLR runs a static constructor before the first call into its class, and it may set the statics of others.
+static void note_static_constructors(CilUnit *unit, const CilCallee *callee) {
+    CilType *owner = callee->method->owner;
+    VEC_EACH (type, callee->initialized) add_initialized(unit, *type);
+    if (owner->is_initialized_by_calls && !cil_is_library_code(unit->importer, owner->assembly) &&
+        cil_find_methods(owner, ".cctor").count)
+        add_initialized(unit, owner);
+}
+
 static void link_method(CilUnit *unit, IrValue *call, CilCallee *callee) {
     CilImporter *importer = unit->importer;
     cil_define_method(importer, callee);
@@ -100,6 +116,7 @@ static void link_method(CilUnit *unit, IrValue *call, CilCallee *callee) {
     callee->is_called = true;
     if (!make_room(unit, callee, postpones ? 0 : callee->size)) return;
     VEC_EACH (assembly, callee->assemblies) cil_add_assembly(importer, &unit->assemblies, *assembly);
+    note_static_constructors(unit, callee);
     const IrLocation *filter =
         callee->has_cleanup && call->op == IR_INVOKE ? cil_find_urgent_filter(importer, call->location) : NULL;
     if (filter) {
@@ -177,6 +194,7 @@ static void complete_method(CilCallee *callee, CilUnit *unit) {
     if (!unit->is_too_large) cil_complete_unit(unit);
     callee->state = unit->is_too_large ? METHOD_TOO_LARGE : METHOD_DEFINED;
     callee->assemblies = unit->assemblies;
+    callee->initialized = unit->initialized;
     callee->size = unit->size;
     callee->height = unit->height + !unit->is_library;
     callee->has_cleanup = unit->has_cleanup;

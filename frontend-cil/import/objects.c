@@ -113,7 +113,8 @@ static void translate_typed(CilTranslator *translator, CilOpcode opcode, CilType
         return;
     }
     if (opcode == CIL_OP_BOX) {
-        cil_push(translator, cil_box(translator, type, cil_pop(translator)));
+        IrValue *box = cil_box(translator, type, cil_pop(translator));
+        cil_push_operand(translator, (CilOperand){.value = box, .declared = type->kind == CIL_CLASS ? type : NULL});
         return;
     }
     IrValue *object = cil_pop_as(translator, IR_PTR);
@@ -160,7 +161,9 @@ static void load_string(CilTranslator *translator) {
     uint32_t length = 0;
     const uint8_t *text = cil_resolve_string(translator->method, (uint32_t)translator->instruction.operand, &length);
     if (text)
-        cil_push(translator, cil_ask_literal(translator->importer, &translator->builder, text, length));
+        cil_push_operand(
+            translator, (CilOperand){.value = cil_ask_literal(translator->importer, &translator->builder, text, length),
+                                     .declared = cil_core_type(translator->program, "System.String")});
     else
         cil_give_up(translator, translator->program->problem);
 }

@@ -95,6 +95,13 @@ static uint32_t add_type(CilHost *host, CilType *type, bool is_dispatched) {
     return tag;
 }
 
+void cil_list_needed_type(CilHost *host, CilType *type) {
+    const char *name = cil_qualified_type_name(type);
+    VEC_EACH (known, host->kernel->types)
+        if (known->name == name && !known->id) return;
+    VEC_PUSH(host->arena, host->kernel->types, (c2s_type){.name = name});
+}
+
 // Any library may implement an interface of the framework, mostly for purposes of its own and in ways that no device
 // can run. Only the program's own implementations of those count.
 static bool is_candidate(const CilHost *host, const CilType *type, const CilType *bound) {

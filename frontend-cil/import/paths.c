@@ -136,19 +136,27 @@ static bool holds_types(const CilType *type) {
 }
 
 // In a kernel a Type is a constant, which no object of the host would equal.
-IrValue *cil_refuse_host_field(CilHost *host, IrBuilder *builder, const CilField *field) {
-    if (!holds_types(field->type)) return NULL;
-    CilProblem problem = cil_problem(host->importer, DIAGNOSTIC_NEEDS_RUNTIME,
-                                     "'%s' holds a Type of the host, which a kernel cannot use; compare it before the "
-                                     "launch, or use a type parameter",
-                                     field->name);
+IrValue *cil_refuse_host_field(CilHost *host, IrBuilder *builder, const CilCallee *question) {
+    const CilField *field = question->field;
+    CilProblem problem = {0};
+    if (holds_types(field->type))
+        problem = cil_problem(host->importer, DIAGNOSTIC_NEEDS_RUNTIME,
+                              "'%s' holds a Type of the host, which a kernel cannot use; compare it before the "
+                              "launch, or use a type parameter",
+                              field->name);
+    else if (question->type)
+        problem = cil_problem(host->importer, DIAGNOSTIC_HOST_DATA,
+                              "the address of '%s' is used beyond that field, but the fields of the host's objects do "
+                              "not lie together on a device; put them into a struct or an inline array",
+                              field->name);
+    if (!problem.text) return NULL;
     return ir_emit_call(builder, cil_declare_refusal(host->importer, problem, IR_PTR, true)->function, NULL);
 }
 
 static IrValue *place_of(CilHost *host, IrValue *call, uint32_t parent) {
     CilField *field = cil_callee_of(call)->field;
     IrBuilder builder = ir_build_before(call);
-    IrValue *refusal = cil_refuse_host_field(host, &builder, field);
+    IrValue *refusal = cil_refuse_host_field(host, &builder, cil_callee_of(call));
     if (refusal) return refusal;
     return cil_buffer_address(host, C2S_BUFFER_VARIABLE, cil_add_field_path(host, parent, field), field, field->type);
 }
@@ -252,6 +260,7 @@ static bool link_address_test(CilHost *host, IrValue *test) {
 bool cil_link_paths(CilHost *host) {
     Arena scratch = {0};
     bool changed = false;
+    cil_mark_straying_addresses(host);
     // Following a chain of fields needs no simplification between its links.
     for (bool again = true; again && !host->unit.is_too_large; changed |= again) {
         IrValueList calls = cil_list_calls(host->unit.function, &scratch);

@@ -38,6 +38,16 @@ static void inspect_stored_reference(const Inspection *inspection, const IrValue
     }
 }
 
+static void inspect_written_field(const Inspection *inspection, const IrValue *store, const CilField *field) {
+    const CilField *other = cil_find_overlapping_field(inspection->host, field);
+    if (!other) return;
+    CilProblem problem = cil_problem(inspection->host->importer, DIAGNOSTIC_HOST_DATA,
+                                     "'%s' overlaps '%s', but the fields of the host's objects do not lie together on "
+                                     "a device; put the union into a struct",
+                                     field->name, other->name);
+    complain(inspection, store, problem.code, problem.text);
+}
+
 static void inspect_access(const Inspection *inspection, const IrValue *access) {
     CilHost *host = inspection->host;
     IrRootSet roots = ir_roots_of(inspection->points_to, ir_operand(access, 0));
@@ -46,6 +56,8 @@ static void inspect_access(const Inspection *inspection, const IrValue *access) 
         const IrRoot *root = &inspection->points_to->roots.items[*index];
         uint32_t buffer = root->value ? cil_buffer_of(host, root->value) : C2S_NONE;
         is_hosted |= buffer != C2S_NONE;
+        if (buffer != C2S_NONE && access->op != IR_LOAD)
+            inspect_written_field(inspection, access, host->buffer_fields.items[buffer]);
         is_known |= buffer != C2S_NONE || root->kind == IR_ROOT_ALLOC || root->kind == IR_ROOT_SHARED ||
                     root->kind == IR_ROOT_DATA;
         is_unknown |= root->kind == IR_ROOT_UNKNOWN;
@@ -85,6 +97,9 @@ static void inspect(const Inspection *inspection, const IrValue *value) {
         inspect_access(inspection, value);
     else if (value->op == IR_THROW)
         inspect_throw(inspection, value);
+    else if (cil_may_confuse_exceptions(inspection->points_to, value))
+        complain(inspection, value, DIAGNOSTIC_USES_EXCEPTION,
+                 "a kernel cannot tell whether two exceptions are the same object; keep a flag or a code instead");
 }
 
 void cil_enforce_rules(CilHost *host, CilReport *report) {

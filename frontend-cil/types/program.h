@@ -71,7 +71,8 @@ struct CilType {
     CilTypeList signature; // of a function pointer: its result, then its parameters
     bool is_unmanaged;     // of a function pointer
     bool is_enum, is_interface, is_abstract, is_sealed;
-    bool is_open; // mentions a generic parameter
+    bool is_initialized_by_calls; // it is not `beforefieldinit`
+    bool is_open;                 // mentions a generic parameter
     bool is_method_parameter;
     uint32_t position; // of a generic parameter, among those of its type or method
     CilProblem problem;

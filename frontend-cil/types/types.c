@@ -128,15 +128,17 @@ CilType *cil_define_type(CilAssembly *assembly, uint32_t row) {
     if (*known) return *known;
     uint32_t flags = cil_read_column(cil_metadata(assembly), TYPE_DEF_FLAGS, row);
     CilTypeList parameters = cil_define_parameters(assembly, token);
-    CilType *type = *known = create_type(assembly->program, (CilType){.kind = CIL_CLASS,
-                                                                      .name = name,
-                                                                      .assembly = assembly,
-                                                                      .token = token,
-                                                                      .arguments = parameters,
-                                                                      .is_interface = flags & TYPE_INTERFACE,
-                                                                      .is_abstract = flags & TYPE_ABSTRACT,
-                                                                      .is_sealed = flags & TYPE_SEALED,
-                                                                      .is_open = parameters.count > 0});
+    CilType *type = *known =
+        create_type(assembly->program, (CilType){.kind = CIL_CLASS,
+                                                 .name = name,
+                                                 .assembly = assembly,
+                                                 .token = token,
+                                                 .arguments = parameters,
+                                                 .is_interface = flags & TYPE_INTERFACE,
+                                                 .is_abstract = flags & TYPE_ABSTRACT,
+                                                 .is_sealed = flags & TYPE_SEALED,
+                                                 .is_initialized_by_calls = !(flags & TYPE_BEFORE_FIELD_INIT),
+                                                 .is_open = parameters.count > 0});
     type->state->weight += parameters.count;
     type->state->depth = parameters.count > 0;
     classify_definition(type);
@@ -206,6 +208,7 @@ CilType *cil_instantiate_type(CilType *definition, CilTypeList arguments) {
                                     .is_interface = definition->is_interface,
                                     .is_abstract = definition->is_abstract,
                                     .is_sealed = definition->is_sealed,
+                                    .is_initialized_by_calls = definition->is_initialized_by_calls,
                                     .problem = problem},
                           arguments);
 }

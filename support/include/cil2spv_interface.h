@@ -80,8 +80,9 @@ typedef struct c2s_buffer {
 } c2s_buffer;
 
 // A type that the kernel tells apart from others; any other has id 0. An object of another type that derives from or
-// implements a `dispatched` one cannot be handled, and the host must refuse the launch. A struct or enum that the
-// kernel prints is listed too, with id 0 and its assembly-qualified name.
+// implements a `dispatched` one cannot be handled, and the host must refuse the launch. A type that the kernel
+// prints, or whose static constructor must run before a launch, is listed too: with id 0 and its assembly-qualified
+// name.
 typedef struct c2s_type {
     const char *name;
     uint32_t id, dispatched;

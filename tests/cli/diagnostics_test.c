@@ -44,7 +44,7 @@ Test(diagnostics, every_error_stands_once_at_its_line) {
     Outcome outcome = RUN(copy_fixture("Errors"));
     NameList reports = split_lines(outcome.errors);
     unsigned expected = check_source(reports, "Declarations.cs") + check_source(reports, "Bodies.cs") +
-                        check_source(reports, "Groups.cs");
+                        check_source(reports, "Groups.cs") + check_source(reports, "Objects.cs");
     cr_assert_eq(count_reports(reports, "", "error C2S"), expected, "%s", outcome.errors);
     cr_assert_eq(outcome.status, CLI_BAD_INPUT);
     cr_assert_not(file_exists("Cli.Errors.spv"));

@@ -1,3 +1,5 @@
+using System.Diagnostics.CodeAnalysis;
+using System.Runtime.CompilerServices;
 using Cil2Spv.Memory;
 using Cil2Spv.Modules;
 using Cil2Spv.Native;
@@ -11,6 +13,7 @@ internal sealed unsafe class KernelPlan
 {
     private readonly ElementType?[] elementTypes;
     private GraphPlan? graph;
+    private volatile bool areTypesInitialized;
 
     public KernelPlan(KernelModule module, KernelMethod method)
     {
@@ -100,6 +103,7 @@ internal sealed unsafe class KernelPlan
             return false;
         }
 
+        bool isSettled = areTypesInitialized;
         for (int index = 0; index < Paths.Length; index++)
         {
             PathStep step = Paths[index];
@@ -111,7 +115,14 @@ internal sealed unsafe class KernelPlan
             }
         }
 
-        return true;
+        if (isSettled)
+        {
+            return true;
+        }
+
+        // A static constructor may change what an earlier path has read.
+        InitializeTypes();
+        return TryFollow(rank, body, arguments, values, ref unmatched);
     }
 
     /// <summary>The layout of the elements of the array, string, span or buffer that a buffer is bound to.</summary>
@@ -141,6 +152,20 @@ internal sealed unsafe class KernelPlan
                         + "device cannot.");
             }
         }
+    }
+
+    [UnconditionalSuppressMessage("Trimming", "IL2059", Justification = "The build step roots the type.")]
+    private void InitializeTypes()
+    {
+        foreach (NativeType type in new ReadOnlySpan<NativeType>(Interface->Types, Interface->TypeCount))
+        {
+            if (type.Id == 0)
+            {
+                RuntimeHelpers.RunClassConstructor(Module.FindType(Runtime.Text(type.Name)).TypeHandle);
+            }
+        }
+
+        areTypesInitialized = true;
     }
 
     private sealed class ElementType(Type container, ValueLayout layout)
