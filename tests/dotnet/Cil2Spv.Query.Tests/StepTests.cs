@@ -41,12 +41,6 @@ public class StepTests
                 Outcome(() => expected.Select((_, i) => i).Any(i => i == index)),
                 Outcome(() => actual.Select((_, i) => i).Any(i => i == index)));
         }
-
-        static object Outcome(Func<object> end)
-        {
-            object result = 0;
-            return Record.Exception(() => result = end())?.GetType() ?? result;
-        }
     }
 
     [Theory, OnDevices(Combined = true)]
@@ -185,5 +179,11 @@ public class StepTests
         Assert.Throws<ArgumentOutOfRangeException>(() => query.CountBy(-1, v => v));
         buffer.Dispose();
         Assert.Throws<ObjectDisposedException>(() => query.Sum());
+    }
+
+    private static object Outcome(Func<object> end)
+    {
+        object result = 0;
+        return Record.Exception(() => result = end())?.GetType() ?? result;
     }
 }
