@@ -5,7 +5,7 @@ internal sealed class Contender
 {
     // A way that sits out a launch saves this fraction of the launch's time; after many lost trials, a quarter of it.
     private const double SavingRate = 0.02;
-    private const int MostLosses = 6;
+    private const int MostLosses = 6, MostStalls = 2;
 
     private const double MeanWeight = 1.0 / 8, MeanLeeway = 1.25, WarmingFactor = 0.8;
 
@@ -16,7 +16,9 @@ internal sealed class Contender
     // Regret is what this way would have gained since it last seemed no faster than the leader. The next trial begins
     // when the two together reach the stake.
     private double savings, regret, stake;
-    private int losses;
+
+    // Stalls are the latest trials in a row that took far longer than both its best time and the leader.
+    private int losses, stalls;
 
     /// <summary>A mean that stays near the latest times; else a guess, else infinite.</summary>
     public double Seconds { get; private set; } = double.PositiveInfinity;
@@ -71,7 +73,7 @@ internal sealed class Contender
         return budget;
     }
 
-    public void Win(double seconds) => Seconds = Math.Min(Seconds, seconds);
+    public void Win(double seconds) => (Seconds, stalls) = (Math.Min(Seconds, seconds), 0);
 
     /// <summary>Ends its lead. Near a tie, the stake keeps two ways from taking turns all the time.</summary>
     public void Yield() =>
@@ -80,6 +82,10 @@ internal sealed class Contender
     /// <summary>Ends a trial. If its budget ran out while it was warming up, the next one is twice as large.</summary>
     public void Lose(in Trial trial, bool wasCutShort, double toBeat)
     {
+        // A best time that it keeps missing by far was for lighter work, and would excuse every loss below.
+        stalls = trial.WasFarSlowerThan(Math.Max(lowest, toBeat)) ? stalls + 1 : 0;
+        lowest = stalls > MostStalls ? Math.Max(lowest, trial.Latest) : lowest;
+
         // A way that has been faster than the leader may be so again at any time.
         bool hasBeenFaster = lowest * Contest.WinningMargin < toBeat;
         double wanted = wasCutShort ? 2 * Math.Max(trial.Loss, stake) : Math.Min(trial.Loss, stake),

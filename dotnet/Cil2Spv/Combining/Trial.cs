@@ -43,6 +43,10 @@ internal struct Trial(double budget)
         : seconds < ColdSeconds ? Latest < ColdFactor * toBeat
         : Runs < CachingRuns && Latest < CachingFactor * toBeat;
 
+    /// <summary>Whether its launches took too long for a way that was only cold.</summary>
+    public readonly bool WasFarSlowerThan(double warmSeconds) =>
+        !CouldBeCold(seconds / Runs - FirstRunSeconds, warmSeconds);
+
     /// <summary>Whether better shares, which take <paramref name="balanced"/>, might still win.</summary>
     public readonly bool MayBalance(double balanced, double toBeat) =>
         Runs < BalancingRuns && balanced < Progress * toBeat;

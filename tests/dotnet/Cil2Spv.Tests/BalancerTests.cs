@@ -154,6 +154,16 @@ public class BalancerTests
     }
 
     [Fact]
+    public void ASlowMembersTimeOnLighterWorkIsForgotten()
+    {
+        var both = new SimulatedCombination([new(20e-6, 1e-9), new(20e-6, 40e-9)]);
+        both.Run(Million, calls: 100);
+        (both.Members[0], both.Members[1]) = (new(20e-6, 1e-7), new(20e-6, 40e-7));
+        both.Run(Million, calls: 500);
+        Assert.InRange(both.Run(Million, calls: 3000), 0.95, 1.1);
+    }
+
+    [Fact]
     public void ALeaderIsNotItsOwnChallenger()
     {
         var contest = new Combining.Contest(Million, memberCount: 2, cpu: -1, leader: 2);
