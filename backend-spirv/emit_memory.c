@@ -20,7 +20,7 @@ void spirv_emit_local_arrays(SpirvWriter *writer) {
 }
 
 uint32_t spirv_emit_variable(SpirvWriter *writer, const IrValue *alloc) {
-    assert(ir_is_variable(alloc));
+    assert(alloc->is_variable);
     return declare_local(writer, spirv_type(writer, ir_integer_of_size((uint32_t)ir_operand(alloc, 0)->imm)));
 }
 

@@ -29,6 +29,7 @@ static void copy_values(IrCopy *copy, const IrBlock *block) {
         IrValue *twin =
             ir_create_value(copy->target, value->op, value->type, value->imm, value->operands, value->operand_count);
         twin->callee = value->callee;
+        twin->is_variable = value->is_variable;
         twin->location = nest_location(copy, value->location);
         ir_place_value(twin, copy->blocks[block->id], NULL);
         copy->values[value->id] = twin;

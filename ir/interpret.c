@@ -114,7 +114,7 @@ static IrOutcome allocate(IrMachine *machine, const IrValue *alloc, uint64_t siz
         if (run->sites.count == MOST_ROOTS) return IR_OUT_OF_STEPS;
         site = *map_insert(&run->arena, &run->sites_by_value, &key, sizeof key) = ARENA_NEW(&run->arena, Site);
         VEC_PUSH(&run->arena, run->sites, site);
-        site->address = (uint64_t)run->sites.count << 48 | IR_HANDLE((uint16_t)alloc->imm, 0);
+        site->address = (uint64_t)run->sites.count << 48 | IR_HANDLE(alloc->imm, 0);
     }
     if ((site->address & UINT32_MAX) + size > INT32_MAX) return IR_OUT_OF_STEPS;
     *address = site->address;

@@ -61,10 +61,6 @@ typedef union IrDeviceAccess {
 #define IR_MARK (UINT64_C(1) << 62)
 #define IR_HANDLE(tag, number) (IR_MARK | (uint64_t)(tag) << 32 | (uint64_t)(number))
 
-// The tag of an alloc that holds one variable which SSA form would have made too costly. It is only loaded and stored
-// whole, and never before it is written. Those that arise after memory is lowered reach the back end.
-enum { IR_VARIABLE_TAG = 1 << 16 };
-
 // Where a value comes from: an offset in a source method, or, after inlining, code at `inner` called from `outer`.
 // Copies of a function share their locations, so inlining puts those in the module's arena.
 typedef struct IrLocation {
@@ -81,7 +77,10 @@ typedef struct IrValue {
     IrType type;
     uint32_t id; // below its function's value_count, for side tables
     uint32_t operand_count, operand_capacity;
-    uint32_t zero_bits;        // how many top bits of an argument are known to be 0
+    uint8_t zero_bits; // how many top bits of an argument are known to be 0
+    // Marks an alloc that holds one variable which SSA form would have made too costly. It is only loaded and stored
+    // whole, and written before it is read. Those that arise after memory is lowered reach the back end.
+    bool is_variable;
     struct IrValue **operands; // read them with ir_operand
     uint64_t imm;
     IrFunction *callee;
@@ -208,10 +207,6 @@ static inline bool ir_has_property(const IrValue *value, unsigned properties) {
 // Whether it is a load, store or atomic before lowering. The address is its first operand.
 static inline bool ir_is_access(const IrValue *value) {
     return value->op == IR_LOAD || value->op == IR_STORE || value->op == IR_ATOMIC;
-}
-
-static inline bool ir_is_variable(const IrValue *value) {
-    return value->op == IR_ALLOC && value->imm == IR_VARIABLE_TAG;
 }
 
 // ---- Functions and blocks

@@ -16,6 +16,6 @@ IrValue *ir_kernel_argument(IrKernel *kernel, IrType type, c2s_argument argument
     IrValue *value = ir_floating(kernel->function, IR_ARGUMENT, type, index);
     if (argument.kind == C2S_ARGUMENT_LENGTH || argument.kind == C2S_ARGUMENT_DIMENSION) value->zero_bits = 1;
     if (argument.kind == C2S_ARGUMENT_VALUE && argument.size < ir_type_size(type))
-        value->zero_bits = 8 * (ir_type_size(type) - argument.size);
+        value->zero_bits = (uint8_t)(8 * (ir_type_size(type) - argument.size));
     return value;
 }

@@ -13,18 +13,18 @@ static class HugeInputs
     [
         Repeated("largest arithmetic", 190000, "s = s * # ^ t;"),
         Repeated("largest floats", 190000, "f = MathF.Sqrt(f / t);"),
-        Repeated("largest divisions", 37000, Division),
-        Repeated("largest constant divisions", 74000, "w = w / # ^ w;"),
-        Repeated("largest accesses", 33500, "y[s] = s = x[s];"),
-        Repeated("largest unaligned loads", 15500, "w = Unsafe.ReadUnaligned<long>(ref Unsafe.Add(ref b, (nint)w));"),
-        Repeated("largest unaligned stores", 28500, "Unsafe.WriteUnaligned(ref Unsafe.Add(ref b, (nint)w), ++w);"),
-        Repeated("largest local copies", 3600, Copy),
-        Repeated("largest atomics", 20500, "f = Atomic.Add(ref Unsafe.As<byte, float>(ref b), f);"),
-        Repeated("largest ifs", 28500, If),
-        Repeated("largest loops", 21500, Loop),
-        Repeated("largest exits", 24000, "s = x[s]; if (s == t) { y[s] = t; goto End; }"),
+        Repeated("largest divisions", 29600, Division),
+        Repeated("largest constant divisions", 59200, "w = w / # ^ w;"),
+        Repeated("largest accesses", 26800, "y[s] = s = x[s];"),
+        Repeated("largest unaligned loads", 12400, "w = Unsafe.ReadUnaligned<long>(ref Unsafe.Add(ref b, (nint)w));"),
+        Repeated("largest unaligned stores", 22800, "Unsafe.WriteUnaligned(ref Unsafe.Add(ref b, (nint)w), ++w);"),
+        Repeated("largest local copies", 2800, Copy),
+        Repeated("largest atomics", 16400, "f = Atomic.Add(ref Unsafe.As<byte, float>(ref b), f);"),
+        Repeated("largest ifs", 22800, If),
+        Repeated("largest loops", 17200, Loop),
+        Repeated("largest exits", 19200, "s = x[s]; if (s == t) { y[s] = t; goto End; }"),
         Repeated("largest handlers", 39000, "try { s = x[s]; } catch (IndexOutOfRangeException) { s--; }"),
-        Repeated("largest barriers", 28500, "Workgroup.Barrier(); s = x[s];"),
+        Repeated("largest barriers", 22800, "Workgroup.Barrier(); s = x[s];"),
     ];
 
     /// <summary>Each has nearly as many operations as a kernel may, and is refused only in lowering.</summary>
@@ -33,7 +33,7 @@ static class HugeInputs
         Repeated("too many divisions", 76000, Division),
         Repeated("too many local copies", 95000, Copy),
         Repeated("too many loops", 32000, Loop),
-        Repeated("too much local memory", 36000, If, "Span<int> m = stackalloc int[64]; m[s] = t; s = m[t];"),
+        Repeated("too much local memory", 30000, If, "Span<int> m = stackalloc int[64]; m[s] = t; s = m[t];"),
     ];
 
     // Roslyn is slow on huge methods, so the kernel calls one of 100 statements many times.

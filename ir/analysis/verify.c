@@ -57,7 +57,7 @@ static bool is_valid_call(const IrValue *call) {
 static bool has_valid_effect_types(const IrFunction *function, const IrValue *value, IrType first) {
     IrType type = value->type;
     switch (value->op) {
-    case IR_ALLOC: return type == IR_PTR && first == IR_I64 && value->imm <= IR_VARIABLE_TAG;
+    case IR_ALLOC: return type == IR_PTR && first == IR_I64 && value->imm <= UINT16_MAX;
     case IR_SHARED: return type == IR_PTR && first == IR_I64;
     case IR_LOAD: return first == IR_PTR && is_valid_access(type, value->imm);
     case IR_STORE: return type == IR_VOID && first == IR_PTR && is_valid_access(operand_type(value, 1), value->imm);

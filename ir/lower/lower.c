@@ -44,7 +44,7 @@ static bool refuse_excess(const IrLowering *lowering, Diagnostics *diagnostics) 
 
 static bool refuse_growth(const IrLowering *lowering, Diagnostics *diagnostics) {
     if (!ir_has_room(lowering))
-        lowering->function->excess = "more than 1,000,000 operations once its checks, accesses and divisions are "
+        lowering->function->excess = "more than 800,000 operations once its checks, accesses and divisions are "
                                      "written out; turn repeated code into loops, or split the kernel";
     return refuse_excess(lowering, diagnostics);
 }

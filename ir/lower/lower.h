@@ -6,12 +6,12 @@
 #include "ir/variants/variants.h"
 
 enum {
-    IR_MAX_LOCAL_BYTES = 64 * 1024,  // of a work item's allocs together
-    IR_MAX_LOCAL_ROOTS = 0x3fff,     // what the root bits of a pointer can tell apart
-    IR_MAX_LOWERED_VALUES = 1000000, // those of the optimised kernel, and all that lowering makes
-    IR_ROOT_SHIFT = 48,              // where those bits start
-    IR_TAG_SHIFT = 32,               // where the tag starts
-    IR_DEFAULT_GROUP_SIZE = 256,     // with fewer, a large GPU cannot start groups as fast as short ones end
+    IR_MAX_LOCAL_BYTES = 64 * 1024, // of a work item's allocs together
+    IR_MAX_LOCAL_ROOTS = 0x3fff,    // what the root bits of a pointer can tell apart
+    IR_MAX_LOWERED_VALUES = 800000, // those of the optimised kernel, and all that lowering makes
+    IR_ROOT_SHIFT = 48,             // where those bits start
+    IR_TAG_SHIFT = 32,              // where the tag starts
+    IR_DEFAULT_GROUP_SIZE = 256,    // with fewer, a large GPU cannot start groups as fast as short ones end
 };
 
 // The imm of a shared_load, shared_store or shared_atomic.

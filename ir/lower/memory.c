@@ -248,7 +248,7 @@ static void lower_alloc(const MemoryPass *pass, const Access *access) {
     if (pass->points_to->roots.items[access->roots.items[0]].is_read) {
         clear_array(alloc, storage.array, pass->lowering->local_words.items[storage.array]);
     }
-    uint64_t address = IR_HANDLE((uint16_t)alloc->imm, 0) | (uint64_t)storage.number << IR_ROOT_SHIFT;
+    uint64_t address = IR_HANDLE(alloc->imm, 0) | (uint64_t)storage.number << IR_ROOT_SHIFT;
     ir_replace_value(alloc, ir_constant(pass->lowering->function, IR_PTR, address));
 }
 

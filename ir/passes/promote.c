@@ -45,7 +45,7 @@ static void trace_pointer(Promoter *promoter, const IrValue *value) {
     Place place = {0};
     if (value->op == IR_ALLOC) {
         place.allocation = ARENA_NEW(&promoter->scratch, Allocation);
-        bool stays_if_read = ir_operand(value, 0)->op != IR_CONST || ir_is_variable(value);
+        bool stays_if_read = ir_operand(value, 0)->op != IR_CONST || value->is_variable;
         *place.allocation = (Allocation){.alloc = value, .is_indexed = stays_if_read};
         VEC_PUSH(&promoter->scratch, promoter->allocations, place.allocation);
     } else if (value->op == IR_OFFSET && promoter->places[ir_operand(value, 0)->id]) {

@@ -71,7 +71,7 @@ void ir_demote_stranded_values(IrFunction *function) {
             for (uint32_t index = 0; index < user->operand_count; index++) {
                 IrValue *operand = ir_operand(user, index);
                 if (!operand->block || ir_dominates(&dominators, operand->block, block)) continue;
-                if (ir_is_variable(operand))
+                if (operand->is_variable)
                     ir_place_value(operand, function->entry, function->entry->first);
                 else
                     ir_pass_through_slot(&slots[operand->id], user, index);

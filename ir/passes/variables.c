@@ -187,7 +187,8 @@ static void connect_by_memory(IrFunction *function, const IrVariable *variable) 
     uint32_t size = ir_type_size(variable->type) == 8 ? 8 : 4;
     IrType stored = variable->type == IR_PTR ? IR_PTR : ir_integer_of_size(size);
     IrBuilder builder = ir_build_before(function->entry->first);
-    IrValue *alloc = ir_emit_alloc(&builder, ir_constant(function, IR_I64, size), IR_VARIABLE_TAG);
+    IrValue *alloc = ir_emit_alloc(&builder, ir_constant(function, IR_I64, size), 0);
+    alloc->is_variable = true;
     VEC_EACH (read, variable->reads) {
         IrValue *first = ir_first_after_phis(read->block);
         builder = ir_build_before(first->op == IR_CAUGHT ? first->next : first);

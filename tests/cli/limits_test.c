@@ -42,7 +42,7 @@ Test(limits, deeper_calls_are_refused) { expect_refusal("TooDeep", "C2S0201", "c
 Test(limits, a_large_method_may_end_a_long_chain_of_calls) { (void)expect_success(compile_confined("DeepAndLarge")); }
 
 Test(limits, code_that_lowering_expands_too_far_is_refused_and_ends_the_run) {
-    expect_one_error(compile_confined("Divisions --kernel Limits.SixDimensions"), "more than 1,000,000 operations");
+    expect_one_error(compile_confined("Divisions --kernel Limits.SixDimensions"), "more than 800,000 operations");
 }
 
 Test(limits, references_that_may_lead_to_thousands_of_objects_are_refused) {
