@@ -69,9 +69,14 @@ internal sealed class Storing<T> : IDisposable
 
     private void Allocate(bool toHost)
     {
-        long count = Pass.Count;
+        long count = Pass.Count, bytes = count * Unsafe.SizeOf<T>();
         writesFlags = Pass.Filters;
-        bool hostClosesGaps = count * Unsafe.SizeOf<T>() < FewestBytesForDevice || !Compaction.RunsOn(Pass.Device);
+
+        // The device would hold all elements and the kept ones at once, while arrays of the host are streamed.
+        bool isTooLarge = bytes > Math.Min(Pass.Device.MaxBufferSize, Pass.Device.MemorySize / 3);
+        bool hostClosesGaps = bytes < FewestBytesForDevice
+            || (isTooLarge && count <= Array.MaxLength)
+            || !Compaction.RunsOn(Pass.Device);
         if (RuntimeHelpers.IsReferenceOrContainsReferences<T>() || (toHost && (hostClosesGaps || !writesFlags)))
         {
             values = Scratch<T>.NewArray(count);

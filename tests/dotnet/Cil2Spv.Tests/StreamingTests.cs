@@ -55,4 +55,11 @@ public class StreamingTests
         Assert.Contains($"needs {4 * Length} bytes of an array at once", error.Message);
         Assert.False(sums.AsSpan().ContainsAnyExcept(0));
     }
+
+    [Fact]
+    public void AFilterNeedsNoRoomForItsSource()
+    {
+        int[] source = Count(Length);
+        Assert.Equal(source.Where(v => v % 99 == 0), source.AsGpu(Small).Where(v => v % 99 == 0).ToArray());
+    }
 }
