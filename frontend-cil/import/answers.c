@@ -116,8 +116,6 @@ static IrValue *answer(CilHost *host, IrValue *call, CilOrigins origins) {
     switch (question->kind) {
     case CALLEE_IS_INSTANCE:
         if (may_be_hosted) cil_add_tested_tags(host, &origins.tags, question->type);
-        if (may_be_hosted && question->number == TEST_UNBOXES)
-            cil_add_unboxed_tags(host, &origins.tags, question->type);
         return answer_by_tags(host, &builder, call, origins.tags);
     // A store of a reference into the host's array is reported as such.
     case CALLEE_ACCEPTS: return answer_by_tags(host, &builder, call, origins.tags);
@@ -131,6 +129,12 @@ static IrValue *answer(CilHost *host, IrValue *call, CilOrigins origins) {
         return origins.tags.count ? answer_for_either(host, call, origins)
                                   : answer_for_host(host, &builder, call, origins);
     }
+}
+
+static bool unboxes_integer(const IrValue *call) {
+    const CilCallee *question = cil_callee_of(call);
+    return question->kind == CALLEE_IS_INSTANCE && question->number == TEST_UNBOXES && question->type->kind >= CIL_I1 &&
+           question->type->kind <= CIL_U8;
 }
 
 bool cil_answer_questions(CilHost *host, bool locals_only) {
@@ -150,11 +154,40 @@ bool cil_answer_questions(CilHost *host, bool locals_only) {
     for (uint32_t i = 0; i < calls.count; i++) {
         IrValue *call = calls.items[i];
         if (cil_callee_of(call)->kind == CALLEE_TEXT) continue;
-        if (call->operand_count == 0 || (locals_only && (origins[i].is_numbered || origins[i].paths.count))) continue;
+        bool may_be_hosted = origins[i].is_numbered || origins[i].paths.count;
+        if (call->operand_count == 0 || (may_be_hosted && (locals_only || unboxes_integer(call)))) continue;
         bool is_hash = cil_callee_of(call)->kind == CALLEE_TYPE_HASH;
         ir_replace_value(call, is_hash ? hash_type(host, points_to, call) : answer(host, call, origins[i]));
         changed = true;
     }
     arena_free(&scratch);
     return changed;
+}
+
+// The id that the host gives any other enum shows its underlying type.
+static IrValue *answer_unboxing(CilHost *host, const IrPointsTo *points_to, IrValue *call) {
+    CilType *type = cil_callee_of(call)->type;
+    CilTagSet tags = cil_find_origins(host, points_to, ir_operand(call, 0), NULL).tags;
+    cil_add_unboxed_tags(host, &tags, type);
+    IrBuilder builder = ir_build_before(call);
+    int64_t first = C2S_FIRST_ENUM_ID + C2S_ENUM_IDS * (int64_t)(type->kind - CIL_I1);
+    IrValue *distance =
+        ir_emit_immediate(&builder, IR_ADD, ir_emit_unary(&builder, IR_TAG, ir_operand(call, 0)), -first);
+    IrValue *is_other_enum = ir_emit_immediate(&builder, IR_ULT, distance, C2S_ENUM_IDS);
+    return ir_emit_binary(&builder, IR_OR, is_other_enum, answer_by_tags(host, &builder, call, tags));
+}
+
+bool cil_answer_unboxings(CilHost *host) {
+    Arena scratch = {0};
+    IrValueList calls = cil_list_calls(host->unit.function, &scratch), unboxings = {0};
+    CilTagSet tested = {0};
+    VEC_EACH (call, calls) {
+        if (!unboxes_integer(*call)) continue;
+        cil_add_tested_tags(host, &tested, cil_callee_of(*call)->type);
+        VEC_PUSH(&scratch, unboxings, *call);
+    }
+    const IrPointsTo *points_to = unboxings.count ? ir_find_points_to(host->unit.function, &scratch) : NULL;
+    VEC_EACH (call, unboxings) ir_replace_value(*call, answer_unboxing(host, points_to, *call));
+    arena_free(&scratch);
+    return points_to != NULL;
 }

@@ -92,7 +92,7 @@ CilOrigins cil_find_origins(CilHost *host, const IrPointsTo *points_to, IrValue 
 void cil_add_host_tags(CilHost *host, CilTagSet *tags, CilType *bound);
 // Likewise for a type test, which also knows the boxed primitives and strings.
 void cil_add_tested_tags(CilHost *host, CilTagSet *tags, CilType *tested);
-// Adds the program's enums, and the primitive, that unbox as this type.
+// Adds the primitive, and the enums that the kernel tells apart, that unbox as this integer or enum.
 void cil_add_unboxed_tags(CilHost *host, CilTagSet *tags, CilType *type);
 // Makes the host use the kernel's tags for these types, and for each whose System.Type the kernel holds.
 void cil_name_types(CilHost *host, CilTagSet tags);
@@ -126,6 +126,8 @@ bool cil_may_confuse_exceptions(const IrPointsTo *points_to, const IrValue *test
 IrValue *cil_is_hosted(IrBuilder *builder, IrValue *object);
 // Answers questions about objects of uncertain origin; with `locals_only`, just those that cannot be the host's.
 bool cil_answer_questions(CilHost *host, bool locals_only);
+// Answers whether objects of the host unbox as an integer or an enum. By then the kernel must name no further enums.
+bool cil_answer_unboxings(CilHost *host);
 
 // ---- list_versions.c, randoms.c and text.c. Each returns whether it changed something.
 

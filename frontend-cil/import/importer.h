@@ -102,8 +102,7 @@ struct CilImporter {
     VEC(CilTag) tags;        // tag 0 is that of null
     VEC(bool) bounds_faults; // by fault: whether the Unchecked option drops it
     Map tag_numbers, fault_numbers, data_numbers, questions, literals, intrinsics, replacements, thunks;
-    VEC(CilType *) classes;    // that host objects may have; filled when first needed
-    CilTypeList foreign_enums; // of the main assembly; likewise
+    VEC(CilType *) classes; // that host objects may have; filled when first needed
     bool has_replacements;
     bool checks_pointers; // methods test each address for null as they follow it; null_pointers.c says when
     uint32_t call_depth;

@@ -75,7 +75,7 @@ static bool resolve_further(CilHost *host) {
     return cil_link_group(host) || cil_link_paths(host) || follow_stores(host) || cil_link_randoms(host) ||
            cil_settle_constants(host) || cil_dispatch_calls(host) || cil_close_dispatches(host) ||
            cil_link_list_versions(host) || cil_settle_identities(host) || cil_answer_questions(host, true) ||
-           cil_answer_questions(host, false) || cil_link_text(host);
+           cil_answer_questions(host, false) || cil_link_text(host) || cil_answer_unboxings(host);
 }
 
 static bool tests_arguments(const IrFault *fault) {

@@ -171,19 +171,9 @@ void cil_add_tested_tags(CilHost *host, CilTagSet *tags, CilType *tested) {
 }
 
 void cil_add_unboxed_tags(CilHost *host, CilTagSet *tags, CilType *type) {
-    CilImporter *importer = host->importer;
-    if (type->kind < CIL_I1 || type->kind > CIL_U8) return;
-    add_tag(host, tags, add_type(host, cil_primitive_type(importer->program, type->kind), false));
-    if (importer->classes.count == 0) list_classes(importer);
-    if (!importer->foreign_enums.items) importer->foreign_enums = cil_list_foreign_enums(importer->program->main);
-    const CilTypeList lists[] = {{importer->classes.items, importer->classes.count}, importer->foreign_enums};
-    for (const CilTypeList *list = lists; list < lists + COUNT_OF(lists); list++) {
-        for (uint32_t i = 0; i < list->count; i++) {
-            CilType *other = list->items[i];
-            if (other->kind == type->kind && !other->is_open && other->assembly != importer->library)
-                add_tag(host, tags, add_type(host, other, false));
-        }
-    }
+    add_tag(host, tags, add_type(host, cil_primitive_type(type->program, type->kind), false));
+    VEC_EACH (known, host->kernel->types)
+        if (known->id && host->importer->tags.items[known->id].type->kind == type->kind) add_tag(host, tags, known->id);
 }
 
 void cil_name_types(CilHost *host, CilTagSet tags) {

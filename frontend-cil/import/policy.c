@@ -88,10 +88,6 @@ CilProblem cil_runtime_problem(CilImporter *importer, CilMethod *method) {
                            "%s is an instruction of the host's processor; put it under a test of IsSupported, "
                            "which is false in a kernel",
                            cil_display_method(method));
-    if (cil_is_named(method->owner, "System.Threading.Interlocked") && strstr(method->name, "Exchange"))
-        return cil_problem(importer, DIAGNOSTIC_NEEDS_RUNTIME,
-                           "%s takes only numbers of 32 or 64 bits in a kernel; use an int for this one",
-                           cil_display_method(method));
     return explain(importer, DIAGNOSTIC_NEEDS_RUNTIME, cil_display_method(method));
 }
 

@@ -178,8 +178,6 @@ const struct CilImage *cil_assembly_image(const CilAssembly *assembly);
 CilTypeList cil_list_types(CilAssembly *assembly);
 // The generic types that its code names with all their arguments.
 CilTypeList cil_list_instances(CilAssembly *assembly);
-// The enums of other assemblies that it names. This opens every assembly that it refers to.
-CilTypeList cil_list_foreign_enums(CilAssembly *assembly);
 // Whether it refers to a type of another assembly by this name, in any namespace.
 bool cil_mentions_type(const CilAssembly *assembly, const char *simple_name);
 

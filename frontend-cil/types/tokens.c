@@ -39,20 +39,15 @@ CilType *cil_resolve_type(CilMethod *context, uint32_t token) {
     return cil_read_type_token(cil_method_scope(context), token);
 }
 
-static CilTypeList list_named_types(CilAssembly *assembly, CilTable table) {
-    uint32_t count = cil_metadata(assembly)->row_counts[table];
+CilTypeList cil_list_instances(CilAssembly *assembly) {
+    uint32_t count = cil_metadata(assembly)->row_counts[TABLE_TYPE_SPEC];
     CilTypeList types = {ARENA_ARRAY(assembly->program->arena, CilType *, count), 0};
     for (uint32_t row = 1; row <= count; row++) {
-        CilType *type = cil_read_type_token((CilScope){.assembly = assembly}, cil_make_token(table, row));
-        if (type && !type->is_open && (table == TABLE_TYPE_REF ? type->is_enum : type->arguments.count > 0))
-            types.items[types.count++] = type;
+        CilType *type = cil_read_type_token((CilScope){.assembly = assembly}, cil_make_token(TABLE_TYPE_SPEC, row));
+        if (type && !type->is_open && type->arguments.count) types.items[types.count++] = type;
     }
     return types;
 }
-
-CilTypeList cil_list_instances(CilAssembly *assembly) { return list_named_types(assembly, TABLE_TYPE_SPEC); }
-
-CilTypeList cil_list_foreign_enums(CilAssembly *assembly) { return list_named_types(assembly, TABLE_TYPE_REF); }
 
 bool cil_mentions_type(const CilAssembly *assembly, const char *simple_name) {
     const CilMetadata *metadata = cil_metadata(assembly);

@@ -88,6 +88,10 @@ typedef struct c2s_type {
     uint32_t id, dispatched;
 } c2s_type;
 
+// An enum that is not listed takes an id from the range of its underlying type. These ranges follow each other in the
+// order sbyte, byte, short, ushort, int, uint, long, ulong.
+enum { C2S_FIRST_ENUM_ID = 0xF000, C2S_ENUM_IDS = 512 };
+
 // ---- Arguments: the block of bytes that a launch passes.
 
 typedef enum c2s_argument_kind {

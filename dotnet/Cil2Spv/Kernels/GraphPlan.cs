@@ -43,6 +43,9 @@ internal sealed class ObjectShape
 /// </summary>
 internal sealed unsafe class GraphPlan
 {
+    // C2S_FIRST_ENUM_ID and C2S_ENUM_IDS
+    private const int FirstEnumId = 0xF000, EnumIds = 512;
+
     private const long ReferenceMark = 1L << 62;
 
     private readonly KernelModule module;
@@ -52,7 +55,8 @@ internal sealed unsafe class GraphPlan
 
     // The compiler numbers types upwards from 1. The others go downwards, so that GetType tells them apart.
     private readonly ConcurrentDictionary<Type, uint> unnamedIds = new();
-    private int lowestUnnamedId = 1 << 16;
+    private readonly int[] enumCounts = new int[TypeCode.UInt64 - TypeCode.SByte + 1];
+    private int lowestUnnamedId = FirstEnumId;
 
     public GraphPlan(KernelModule module)
     {
@@ -129,12 +133,26 @@ internal sealed unsafe class GraphPlan
 
         string? tested = dispatched.Count == 0 ? null : SupertypesOf(type).FirstOrDefault(dispatched.Contains);
         return tested is null
-            ? unnamedIds.GetOrAdd(type, _ => (uint)Math.Max(Interlocked.Decrement(ref lowestUnnamedId), 0))
+            ? unnamedIds.GetOrAdd(type, TakeId)
             : throw new GpuException(
                 $"Kernel {module.Name} calls or tests objects through {tested}, and its data holds a {type}, "
                     + "which was not known when "
                     + $"{module.Home.GetName().Name} was built. Launch the kernel from a project that can see "
                     + "the type, or on Gpu.Cpu.");
+    }
+
+    private uint TakeId(Type type)
+    {
+        int range = Type.GetTypeCode(type) - TypeCode.SByte;
+        if (!type.IsEnum || (uint)range >= enumCounts.Length)
+        {
+            return (uint)Math.Max(Interlocked.Decrement(ref lowestUnnamedId), 0);
+        }
+
+        int number = Interlocked.Increment(ref enumCounts[range]) - 1;
+        return number < EnumIds
+            ? (uint)(FirstEnumId + range * EnumIds + number)
+            : throw new GpuException($"Kernel {module.Name} has met boxed enums of more than {EnumIds} types.");
     }
 
     /// <summary>The names of what the type converts to, also by covariance in one type argument.</summary>

@@ -46,6 +46,16 @@ public class LookupTests
     }
 
     [Fact]
+    public void AnEnumThatTheProgramDoesNotNameUnboxesToo()
+    {
+        object[] boxes = [Unnamed("System.Base64FormattingOptions"), Unnamed("System.IO.FileAccess"), Level.High];
+        AgreeOn<InvalidCastException>(i => (int)boxes[i % 3] + Flag(boxes[i % 2].GetType() == boxes[0].GetType()));
+        AgreeOn<InvalidCastException>(i => i < 9 ? (int)(DayOfWeek)boxes[i % 2] : (uint)boxes[1]);
+
+        static object Unnamed(string name) => Enum.ToObject(Type.GetType(name, throwOnError: true)!, 1);
+    }
+
+    [Fact]
     public void StringKeys()
     {
         string[] words = [.. Enumerable.Range(0, Items).Select(i => new string('a', i % 9) + (i % 4 == 0 ? "" : i))];
