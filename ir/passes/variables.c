@@ -223,11 +223,11 @@ static uint64_t find_step_limit(const IrSsaBuilder *ssa, const IrVariable *varia
     return shared > own ? shared : own;
 }
 
-void ir_finish_variable(IrSsaBuilder *ssa, const IrVariable *whole) {
-    if (!whole->reads.count) return;
-    IrVariable variable = drop_hidden_writes(ssa->dominators->nodes, *whole);
-    if (variable.writes.count == 1) {
-        VEC_EACH (read, variable.reads) ir_replace_value(read->value, variable.writes.items[0].value);
+void ir_finish_variable(IrSsaBuilder *ssa, const IrVariable *variable) {
+    if (!variable->reads.count) return;
+    IrVariable live = drop_hidden_writes(ssa->dominators->nodes, *variable);
+    if (live.writes.count == 1) {
+        VEC_EACH (read, live.reads) ir_replace_value(read->value, live.writes.items[0].value);
         return;
     }
     if (!ssa->states) {
@@ -235,10 +235,10 @@ void ir_finish_variable(IrSsaBuilder *ssa, const IrVariable *whole) {
         find_frontiers(ssa);
     }
     ssa->stamp++;
-    Finisher finisher = {.ssa = ssa, .variable = variable, .step_limit = find_step_limit(ssa, &variable)};
+    Finisher finisher = {.ssa = ssa, .variable = live, .step_limit = find_step_limit(ssa, &live)};
     if (!connect_by_phis(&finisher)) {
         VEC_EACH (phi, finisher.phis) ir_remove_value(*phi);
-        connect_by_memory(ssa->function, &variable);
+        connect_by_memory(ssa->function, &live);
     }
     arena_free(&finisher.arena);
 }
