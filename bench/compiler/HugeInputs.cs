@@ -8,7 +8,7 @@ static class HugeInputs
     const string Copy = "Unsafe.WriteUnaligned(ref Unsafe.Add(ref local, (nint)w), " +
         "w = Unsafe.ReadUnaligned<long>(ref Unsafe.Add(ref local, (nint)w + 1)));";
 
-    /// <summary>Each is within 5% of a limit.</summary>
+    /// <summary>Each is within 10% of a limit.</summary>
     public static Input[] Accepted =>
     [
         Repeated("largest arithmetic", 190000, "s = s * # ^ t;"),
