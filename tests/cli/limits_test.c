@@ -67,6 +67,11 @@ Test(limits, generic_types_that_are_too_deep_or_too_wide_are_refused) {
     expect_refusal("WideTypes", "C2S0201", "generic types expand too far");
 }
 
+Test(limits, a_loop_keeps_neither_many_objects_nor_large_ones) {
+    expect_refusal("KeepsMany", "C2S0103", "in a loop");
+    expect_refusal("KeepsLarge", "C2S0103", "in a loop");
+}
+
 Test(limits, too_many_dimensions_are_refused) { expect_refusal("SixDimensions", "C2S0201", "at most 5 dimensions"); }
 
 Test(limits, a_query_of_too_many_steps_is_refused_at_its_line) {
