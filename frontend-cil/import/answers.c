@@ -14,8 +14,7 @@ static IrValue *answer_by_tags(CilHost *host, IrBuilder *builder, IrValue *call,
 }
 
 // The host gives each type a tag of its own, also those that the kernel does not know.
-static IrValue *type_by_tag(CilHost *host, IrBuilder *builder, IrValue *call, CilTagSet own_tags) {
-    cil_name_types(host, own_tags);
+static IrValue *type_by_tag(CilHost *host, IrBuilder *builder, IrValue *call) {
     CilType *runtime_type = cil_core_type(host->importer->program, "System.RuntimeType");
     IrValue *first = ir_constant(builder->function, IR_PTR, IR_HANDLE(cil_type_tag(host->importer, runtime_type), 0));
     IrValue *tag = ir_emit_unary(builder, IR_TAG, ir_operand(call, 0));
@@ -109,19 +108,46 @@ static IrValue *hash_type(CilHost *host, const IrPointsTo *points_to, IrValue *c
     return hash;
 }
 
+static IrValue *has_id_in(IrBuilder *builder, IrValue *object, int64_t first, int64_t count) {
+    IrValue *distance = ir_emit_immediate(builder, IR_ADD, ir_emit_unary(builder, IR_TAG, object), -first);
+    return ir_emit_immediate(builder, IR_ULT, distance, count);
+}
+
+static IrValue *test_hosted(CilHost *host, IrBuilder *builder, IrValue *call, CilTagSet tags) {
+    CilImporter *importer = host->importer;
+    const CilCallee *test = cil_callee_of(call);
+    if (cil_is_instance(test->type, cil_core_type(importer->program, "System.Type"))) {
+        CilProblem problem = {DIAGNOSTIC_NEEDS_RUNTIME, CIL_HOSTED_TYPE_PROBLEM};
+        return ir_emit_call(builder, cil_declare_refusal(importer, problem, IR_BOOL, true)->function, NULL);
+    }
+    cil_add_tested_tags(host, &tags, test);
+    IrValue *is_known = answer_by_tags(host, builder, call, tags);
+    if (!cil_is_instance(cil_core_type(importer->program, "System.Array"), test->type)) return is_known;
+    IrValue *is_other_array =
+        has_id_in(builder, ir_operand(call, 0), C2S_FIRST_ARRAY_ID, C2S_FIRST_ENUM_ID - C2S_FIRST_ARRAY_ID);
+    return ir_emit_binary(builder, IR_OR, is_other_array, is_known);
+}
+
+// A test must know every type that the host will have an id for.
+static void name_types(CilHost *host, const IrValue *call, CilOrigins origins) {
+    const CilCallee *question = cil_callee_of(call);
+    if (!origins.is_numbered && !origins.paths.count) return;
+    if (question->kind == CALLEE_IS_INSTANCE) cil_add_tested_tags(host, &(CilTagSet){0}, question);
+    if (question->kind == CALLEE_TYPE_OF) cil_name_types(host, origins.tags);
+}
+
 static IrValue *answer(CilHost *host, IrValue *call, CilOrigins origins) {
     const CilCallee *question = cil_callee_of(call);
     IrBuilder builder = ir_build_before(call);
     bool may_be_hosted = origins.is_numbered || origins.paths.count;
     switch (question->kind) {
     case CALLEE_IS_INSTANCE:
-        if (may_be_hosted) cil_add_tested_tags(host, &origins.tags, question->type);
-        return answer_by_tags(host, &builder, call, origins.tags);
+        return may_be_hosted ? test_hosted(host, &builder, call, origins.tags)
+                             : answer_by_tags(host, &builder, call, origins.tags);
     // A store of a reference into the host's array is reported as such.
     case CALLEE_ACCEPTS: return answer_by_tags(host, &builder, call, origins.tags);
     case CALLEE_TYPE_OF:
-        return may_be_hosted ? type_by_tag(host, &builder, call, origins.tags)
-                             : answer_by_tags(host, &builder, call, origins.tags);
+        return may_be_hosted ? type_by_tag(host, &builder, call) : answer_by_tags(host, &builder, call, origins.tags);
     // The host's delegates are bound by their paths, or refused.
     case CALLEE_DELEGATE_TARGET: return cil_answer_locally(&builder, question, ir_operand(call, 0));
     default:
@@ -149,6 +175,7 @@ bool cil_answer_questions(CilHost *host, bool locals_only) {
         CilType *owner = question->field && question->field->owner->kind >= CIL_STRUCT ? question->field->owner : NULL;
         if (calls.items[i]->operand_count)
             origins[i] = cil_find_origins(host, points_to, ir_operand(calls.items[i], 0), owner);
+        if (!locals_only) name_types(host, calls.items[i], origins[i]);
     }
     bool changed = false;
     for (uint32_t i = 0; i < calls.count; i++) {
@@ -171,9 +198,7 @@ static IrValue *answer_unboxing(CilHost *host, const IrPointsTo *points_to, IrVa
     cil_add_unboxed_tags(host, &tags, type);
     IrBuilder builder = ir_build_before(call);
     int64_t first = C2S_FIRST_ENUM_ID + C2S_ENUM_IDS * (int64_t)(type->kind - CIL_I1);
-    IrValue *distance =
-        ir_emit_immediate(&builder, IR_ADD, ir_emit_unary(&builder, IR_TAG, ir_operand(call, 0)), -first);
-    IrValue *is_other_enum = ir_emit_immediate(&builder, IR_ULT, distance, C2S_ENUM_IDS);
+    IrValue *is_other_enum = has_id_in(&builder, ir_operand(call, 0), first, C2S_ENUM_IDS);
     return ir_emit_binary(&builder, IR_OR, is_other_enum, answer_by_tags(host, &builder, call, tags));
 }
 
@@ -183,7 +208,7 @@ bool cil_answer_unboxings(CilHost *host) {
     CilTagSet tested = {0};
     VEC_EACH (call, calls) {
         if (!unboxes_integer(*call)) continue;
-        cil_add_tested_tags(host, &tested, cil_callee_of(*call)->type);
+        cil_add_tested_tags(host, &tested, cil_callee_of(*call));
         VEC_PUSH(&scratch, unboxings, *call);
     }
     const IrPointsTo *points_to = unboxings.count ? ir_find_points_to(host->unit.function, &scratch) : NULL;

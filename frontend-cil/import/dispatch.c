@@ -35,6 +35,7 @@ static CilProblem unknown_target(CilHost *host, CilMethod *method) {
 static bool add_host_receivers(CilHost *host, CilTagSet *tags, CilType *bound) {
     if (cil_is_delegate(bound) || cil_is_named(bound, "System.Object") || cil_is_named(bound, CIL_FUNCTION_POINTER))
         return false;
+    if (cil_is_device_only(host, bound)) return true;
     CilTagSet found = {0};
     cil_add_host_tags(host, &found, bound);
     VEC_EACH (tag, found) VEC_PUSH(host->arena, *tags, *tag);

@@ -72,6 +72,8 @@ IrValue *cil_numbered_address(IrBuilder *builder, IrValue *buffer, IrValue *obje
 
 // Sets `type` in each question for a field whose address an access takes beyond that field.
 void cil_mark_straying_addresses(CilHost *host);
+// Guards the accesses that may or may not stay in their field.
+void cil_check_field_addresses(CilHost *host);
 // Another field that the kernel uses, and that shares bytes with this one of a class; else NULL.
 const CilField *cil_find_overlapping_field(const CilHost *host, const CilField *field);
 
@@ -91,7 +93,12 @@ CilOrigins cil_find_origins(CilHost *host, const IrPointsTo *points_to, IrValue 
 // Adds the tags of the types that a host object of type `bound` may have, and makes the host refuse any other.
 void cil_add_host_tags(CilHost *host, CilTagSet *tags, CilType *bound);
 // Likewise for a type test, which also knows the boxed primitives and strings.
-void cil_add_tested_tags(CilHost *host, CilTagSet *tags, CilType *tested);
+void cil_add_tested_tags(CilHost *host, CilTagSet *tags, const CilCallee *test);
+// Makes the host refuse the types that the kernel names, but that some virtual call has no case for.
+void cil_forget_uncallable_types(CilHost *host);
+// Whether the type is a generic one of the library's device code, such as a step of a query. The host has none of
+// these.
+bool cil_is_device_only(const CilHost *host, const CilType *type);
 // Adds the primitive, and the enums that the kernel tells apart, that unbox as this integer or enum.
 void cil_add_unboxed_tags(CilHost *host, CilTagSet *tags, CilType *type);
 // Makes the host use the kernel's tags for these types, and for each whose System.Type the kernel holds.
@@ -114,6 +121,10 @@ bool cil_close_dispatches(CilHost *host);
 bool cil_settle_constants(CilHost *host);
 
 // ---- identities.c
+
+#define CIL_HOSTED_TYPE_PROBLEM                                                                                        \
+    "an object of the host may be a Type, which a kernel cannot use; test it before the launch, or use a type "        \
+    "parameter"
 
 // Answers or refuses each CALLEE_IS_SAME. Returns whether there was one.
 bool cil_settle_identities(CilHost *host);

@@ -55,8 +55,7 @@ static const char *find_doubt(CilHost *host, const IrPointsTo *points_to, CilTyp
     if (!may_be_hosted) return NULL;
     return is_string ? "whether a string of the host is the same object as a literal depends on the .NET runtime; "
                        "compare them as strings"
-                     : "an object of the host may be a Type, which a kernel cannot use; compare it before the launch, "
-                       "or use a type parameter";
+                     : CIL_HOSTED_TYPE_PROBLEM;
 }
 
 static IrValue *answer_identity(CilHost *host, const IrPointsTo *points_to, IrValue *call) {

@@ -176,6 +176,8 @@ IrKernel *cil_import_kernel(CilImporter *importer, const CilKernel *source, Aren
     do cil_complete_unit(&host.unit);
     while (!host.unit.is_too_large && resolve_further(&host));
     if (refuse_excess(&host, &report)) return NULL;
+    cil_forget_uncallable_types(&host);
+    if (!source->unchecked) cil_check_field_addresses(&host);
     cil_flatten_places(&host, true);
     cil_place_in_columns(&host);
     if (source->unchecked) {

@@ -6,10 +6,18 @@
 #define GENERIC "System.Collections.Generic."
 #define ORDINAL_COMPARER GENERIC "NonRandomizedStringEqualityComparer+OrdinalComparer"
 
+static bool has_tag(CilTagSet tags, uint32_t tag) {
+    VEC_EACH (member, tags)
+        if (*member == tag) return true;
+    return false;
+}
+
 static void add_tag(CilHost *host, CilTagSet *tags, uint32_t tag) {
-    VEC_EACH (member, *tags)
-        if (*member == tag) return;
-    VEC_PUSH(host->arena, *tags, tag);
+    if (!has_tag(*tags, tag)) VEC_PUSH(host->arena, *tags, tag);
+}
+
+static bool is_concrete(const CilType *type) {
+    return type->kind != CIL_CLASS || (!type->is_abstract && !type->is_interface);
 }
 
 static void add_own(CilHost *host, CilOrigins *origins, uint32_t tag, CilType *bound) {
@@ -50,10 +58,10 @@ CilOrigins cil_find_origins(CilHost *host, const IrPointsTo *points_to, IrValue 
 static void add_classes(CilImporter *importer, CilTypeList types) {
     for (uint32_t i = 0; i < types.count; i++) {
         CilType *type = types.items[i];
-        bool is_concrete = !type->is_abstract && !type->is_interface && !cil_is_state_machine(type);
+        bool may_be_hosted = is_concrete(type) && !cil_is_state_machine(type);
         // A list that the program names may stand behind a covariant interface.
         bool is_list = cil_is_named(type, CIL_LIST);
-        if (is_concrete && type->assembly && (!type->assembly->is_framework || is_list))
+        if (may_be_hosted && type->assembly && (!type->assembly->is_framework || is_list))
             VEC_PUSH(importer->arena, importer->classes, type);
     }
 }
@@ -83,15 +91,15 @@ static void list_classes(CilImporter *importer) {
         VEC_PUSH(importer->arena, importer->classes, cil_core_type(importer->program, collections[i]));
 }
 
-static uint32_t add_type(CilHost *host, CilType *type, bool is_dispatched) {
+static uint32_t add_type(CilHost *host, CilType *type, uint32_t dispatched) {
     uint32_t tag = cil_type_tag(host->importer, type);
     cil_add_assembly(host->importer, &host->unit.assemblies, type->assembly);
     VEC_EACH (known, host->kernel->types) {
         if (known->id != tag) continue;
-        known->dispatched |= is_dispatched;
+        known->dispatched |= dispatched;
         return tag;
     }
-    VEC_PUSH(host->arena, host->kernel->types, (c2s_type){cil_type_name(type), tag, is_dispatched});
+    VEC_PUSH(host->arena, host->kernel->types, (c2s_type){cil_type_name(type), tag, dispatched});
     return tag;
 }
 
@@ -117,7 +125,7 @@ static void add_default_comparers(CilHost *host, CilTagSet *tags, CilType *bound
     if (!equates && !cil_is_named(bound, GENERIC "IComparer`1")) return;
     CilType *key = bound->arguments.items[0];
     if (cil_is_named(key, "System.String")) { // their default order is a culture's
-        if (equates) add_tag(host, tags, add_type(host, cil_core_type(program, ORDINAL_COMPARER), false));
+        if (equates) add_tag(host, tags, add_type(host, cil_core_type(program, ORDINAL_COMPARER), 0));
         return;
     }
     CilType *ability = cil_core_type(program, equates ? "System.IEquatable`1" : "System.IComparable`1");
@@ -126,20 +134,25 @@ static void add_default_comparers(CilHost *host, CilTagSet *tags, CilType *bound
     CilType *comparer = cil_core_type(program, !equates  ? GENERIC "GenericComparer`1"
                                                : is_able ? GENERIC "GenericEqualityComparer`1"
                                                          : GENERIC "ObjectEqualityComparer`1");
-    add_tag(host, tags, add_type(host, cil_instantiate_type(comparer, bound->arguments), false));
+    add_tag(host, tags, add_type(host, cil_instantiate_type(comparer, bound->arguments), 0));
 }
 
-void cil_add_host_tags(CilHost *host, CilTagSet *tags, CilType *bound) {
+bool cil_is_device_only(const CilHost *host, const CilType *type) {
+    return type->assembly && type->assembly == host->importer->library && type->arguments.count &&
+           !strncmp(type->name, "Cil2Spv.Device.", strlen("Cil2Spv.Device."));
+}
+
+static void add_known_tags(CilHost *host, CilTagSet *tags, CilType *bound, uint32_t dispatched) {
     CilImporter *importer = host->importer;
-    uint32_t own_tag = add_type(host, bound, !cil_is_exact(bound));
-    if (bound->kind != CIL_CLASS || (!bound->is_abstract && !bound->is_interface)) add_tag(host, tags, own_tag);
+    uint32_t own_tag = add_type(host, bound, cil_is_exact(bound) ? 0 : dispatched);
+    if (is_concrete(bound)) add_tag(host, tags, own_tag);
     if (cil_is_exact(bound)) return;
     bool has_elements = bound->is_interface && bound->arguments.count == 1;
     if (has_elements) {
         CilType *array = cil_array_type(bound->arguments.items[0], 0);
-        if (cil_is_instance(array, bound)) add_tag(host, tags, add_type(host, array, false));
+        if (cil_is_instance(array, bound)) add_tag(host, tags, add_type(host, array, 0));
         if (array->element->kind < CIL_STRUCT && cil_is_instance(array->element, bound))
-            add_tag(host, tags, add_type(host, array->element, false));
+            add_tag(host, tags, add_type(host, array->element, 0));
     }
     if (importer->classes.count == 0) list_classes(importer);
     VEC_EACH (class, importer->classes) {
@@ -149,40 +162,73 @@ void cil_add_host_tags(CilHost *host, CilTagSet *tags, CilType *bound) {
         if (type->is_open && type->arguments.count == bound->arguments.count)
             type = cil_instantiate_type(type, bound->arguments);
         if (type->is_open || type->problem.text) continue;
-        if (cil_is_instance(type, bound)) add_tag(host, tags, add_type(host, type, false));
+        if (cil_is_instance(type, bound)) add_tag(host, tags, add_type(host, type, 0));
         // Arrays are covariant. A list's own array counts, as the host refuses any unknown object of the bound's type.
         CilType *element = cil_is_named(type, CIL_LIST) ? type->arguments.items[0] : type;
         if (has_elements && cil_is_reference(element) && cil_is_instance(element, bound->arguments.items[0]) &&
             cil_is_instance(cil_array_type(element, 0), bound))
-            add_tag(host, tags, add_type(host, cil_array_type(element, 0), false));
+            add_tag(host, tags, add_type(host, cil_array_type(element, 0), 0));
     }
     add_default_comparers(host, tags, bound);
 }
 
-void cil_add_tested_tags(CilHost *host, CilTagSet *tags, CilType *tested) {
+void cil_add_host_tags(CilHost *host, CilTagSet *tags, CilType *bound) {
+    add_known_tags(host, tags, bound, C2S_TYPE_CALLED);
+}
+
+void cil_add_tested_tags(CilHost *host, CilTagSet *tags, const CilCallee *test) {
     CilProgram *program = host->importer->program;
-    cil_add_host_tags(host, tags, tested);
+    CilType *tested = test->type;
+    if (cil_is_device_only(host, tested)) return;
+    if (test->number == TEST_EXACT) {
+        add_tag(host, tags, add_type(host, tested, 0));
+        return;
+    }
+    add_known_tags(host, tags, tested, C2S_TYPE_TESTED);
     // Even if no class is known the test must stay, so that the host sees the objects and refuses unknown ones.
     add_tag(host, tags, cil_type_tag(host->importer, tested));
     for (CilKind kind = CIL_BOOL; kind <= CIL_STRUCT; kind++) {
         CilType *type = kind < CIL_STRUCT ? cil_primitive_type(program, kind) : cil_core_type(program, "System.String");
-        if (cil_is_instance(type, tested)) add_tag(host, tags, add_type(host, type, false));
+        if (cil_is_instance(type, tested)) add_tag(host, tags, add_type(host, type, 0));
+    }
+    // The host does not refuse what the kernel names for another reason.
+    VEC_EACH (known, host->kernel->types) {
+        CilType *type = host->importer->tags.items[known->id].type;
+        if (known->id && is_concrete(type) && cil_is_instance(type, tested)) add_tag(host, tags, known->id);
+    }
+}
+
+void cil_forget_uncallable_types(CilHost *host) {
+    CilTagSet bounds = {0};
+    VEC_EACH (known, host->kernel->types)
+        if (known->dispatched & C2S_TYPE_CALLED) add_tag(host, &bounds, known->id);
+    VEC_EACH (tag, bounds) {
+        CilType *bound = host->importer->tags.items[*tag].type;
+        CilTagSet receivers = {0};
+        cil_add_host_tags(host, &receivers, bound);
+        uint32_t kept = 0;
+        VEC_EACH (known, host->kernel->types) {
+            CilType *type = host->importer->tags.items[known->id].type;
+            if (!known->id || !is_concrete(type) || !cil_is_instance(type, bound) || has_tag(receivers, known->id))
+                host->kernel->types.items[kept++] = *known;
+        }
+        host->kernel->types.count = kept;
     }
 }
 
 void cil_add_unboxed_tags(CilHost *host, CilTagSet *tags, CilType *type) {
-    add_tag(host, tags, add_type(host, cil_primitive_type(type->program, type->kind), false));
+    add_tag(host, tags, add_type(host, cil_primitive_type(type->program, type->kind), 0));
     VEC_EACH (known, host->kernel->types)
         if (known->id && host->importer->tags.items[known->id].type->kind == type->kind) add_tag(host, tags, known->id);
 }
 
 void cil_name_types(CilHost *host, CilTagSet tags) {
-    VEC_EACH (tag, tags) add_type(host, host->importer->tags.items[*tag].type, false);
+    VEC_EACH (tag, tags) add_type(host, host->importer->tags.items[*tag].type, 0);
     IR_EACH_BLOCK (block, host->unit.function) {
         IR_EACH_VALUE (value, block) {
             for (uint32_t i = 0; i < value->operand_count; i++) {
                 CilType *named = cil_handle_type(host->importer, ir_operand(value, i));
-                if (named) add_type(host, named, false);
+                if (named) add_type(host, named, 0);
             }
         }
     }

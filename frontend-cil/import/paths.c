@@ -186,7 +186,8 @@ static IrValue *answer_about_path(CilHost *host, IrValue *call, uint32_t path) {
     case CALLEE_IS_INSTANCE:
         if (question->number == TEST_EXACT) return NULL;
         if (cil_is_instance(known.type, question->type)) return is_present(host, &builder, path);
-        return cil_is_exact(known.type) ? ir_constant(builder.function, IR_BOOL, false) : NULL;
+        if (!cil_is_exact(known.type) && !cil_is_device_only(host, question->type)) return NULL;
+        return ir_constant(builder.function, IR_BOOL, false);
     default: return NULL;
     }
 }

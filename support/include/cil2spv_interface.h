@@ -92,6 +92,10 @@ typedef struct c2s_type {
 // order sbyte, byte, short, ushort, int, uint, long, ulong.
 enum { C2S_FIRST_ENUM_ID = 0xF000, C2S_ENUM_IDS = 512 };
 
+// The bits of `dispatched`. A type that is only tested for, and that every array has, refuses no array: those that the
+// kernel does not name get ids from C2S_FIRST_ARRAY_ID up to the enums'.
+enum { C2S_TYPE_CALLED = 1, C2S_TYPE_TESTED = 2, C2S_FIRST_ARRAY_ID = 0xE000 };
+
 // ---- Arguments: the block of bytes that a launch passes.
 
 typedef enum c2s_argument_kind {

@@ -43,20 +43,20 @@ internal sealed class ObjectShape
 /// </summary>
 internal sealed unsafe class GraphPlan
 {
-    // C2S_FIRST_ENUM_ID and C2S_ENUM_IDS
-    private const int FirstEnumId = 0xF000, EnumIds = 512;
+    // C2S_FIRST_ARRAY_ID, C2S_FIRST_ENUM_ID, C2S_ENUM_IDS and C2S_TYPE_TESTED
+    private const int FirstArrayId = 0xE000, FirstEnumId = 0xF000, EnumIds = 512, OnlyTested = 2;
 
     private const long ReferenceMark = 1L << 62;
 
     private readonly KernelModule module;
     private readonly Dictionary<string, uint> typeIds = [];
-    private readonly HashSet<string> dispatched = [];
+    private readonly HashSet<string> dispatched = [], dispatchedForArrays = [];
     private readonly ConcurrentDictionary<Type, ObjectShape> shapes = new();
 
     // The compiler numbers types upwards from 1. The others go downwards, so that GetType tells them apart.
     private readonly ConcurrentDictionary<Type, uint> unnamedIds = new();
     private readonly int[] enumCounts = new int[TypeCode.UInt64 - TypeCode.SByte + 1];
-    private int lowestUnnamedId = FirstEnumId;
+    private int lowestUnnamedId = FirstArrayId, lowestArrayId = FirstEnumId;
 
     public GraphPlan(KernelModule module)
     {
@@ -67,7 +67,12 @@ internal sealed unsafe class GraphPlan
             typeIds[Runtime.Text(type->Name)] = type->Id;
             if (type->Dispatched != 0)
             {
-                dispatched.Add(Runtime.Text(type->Name));
+                string name = Runtime.Text(type->Name);
+                dispatched.Add(name);
+                if (type->Dispatched != OnlyTested || !SupertypesOf(typeof(Array)).Contains(name))
+                {
+                    dispatchedForArrays.Add(name);
+                }
             }
         }
 
@@ -131,7 +136,8 @@ internal sealed unsafe class GraphPlan
             return id;
         }
 
-        string? tested = dispatched.Count == 0 ? null : SupertypesOf(type).FirstOrDefault(dispatched.Contains);
+        HashSet<string> refusing = type.IsArray ? dispatchedForArrays : dispatched;
+        string? tested = refusing.Count == 0 ? null : SupertypesOf(type).FirstOrDefault(refusing.Contains);
         return tested is null
             ? unnamedIds.GetOrAdd(type, TakeId)
             : throw new GpuException(
@@ -143,6 +149,14 @@ internal sealed unsafe class GraphPlan
 
     private uint TakeId(Type type)
     {
+        if (type.IsArray)
+        {
+            int id = Interlocked.Decrement(ref lowestArrayId);
+            return id >= FirstArrayId
+                ? (uint)id
+                : throw new GpuException($"Kernel {module.Name} has met arrays of too many types.");
+        }
+
         int range = Type.GetTypeCode(type) - TypeCode.SByte;
         if (!type.IsEnum || (uint)range >= enumCounts.Length)
         {

@@ -96,6 +96,47 @@ public class HostTypeTests
     }
 
     [Fact]
+    public void ArraysHaveTheirInterfaces()
+    {
+        object[] items = [new int[1], new Leaf[2], new double[1, 1], 3, "text"];
+        Agree(i => (items[i % 5] is ICloneable ? 1 : 0) + (items[i % 5] is Array ? 2 : 0));
+    }
+
+    [Fact]
+    public void ATypeThatOneTestNamesPassesAnother()
+    {
+        object[] items = [new Version(1, 2), "text", 3];
+        Agree(i => (items[i % 3] is ICloneable ? 1 : 0) + (items[i % 3] is Version ? 2 : 0));
+    }
+
+    [Fact]
+    public void ATypeThatATestNamesIsStillUnknownToCalls()
+    {
+        IComparable<Version>[] items = [new Version(1, 2)];
+        int[] results = new int[1];
+        Assert.Throws<GpuException>(() =>
+            TestDevice.For(0, 1, i => results[i] = items[i] is Version ? items[i].CompareTo(null) : 0));
+    }
+
+    [Fact]
+    public void AReferenceIntoACovariantArrayThrows()
+    {
+        Node[][] arrays = [Nodes(), Make(i => new Leaf(i))];
+        AgreeOn<ArrayTypeMismatchException>(i =>
+        {
+            ref Node node = ref arrays[i % 50 == 7 ? 1 : 0][i];
+            return node.Value;
+        });
+    }
+
+    [Fact]
+    public void QueriesOverSequencesOfAnyClass()
+    {
+        IEnumerable<int>[] sequences = [new List<int> { 1, 2, 3 }, new[] { 4, 5 }, new HashSet<int> { 7 }];
+        Agree(i => sequences[i % 3].Count() + sequences[i % 3].Skip(1).FirstOrDefault() * 10);
+    }
+
+    [Fact]
     public void ATestWithoutKnownClassesRefusesUnknownOnes()
     {
         object[] items = [new System.Text.StringBuilder()];
@@ -185,6 +226,11 @@ public class HostTypeTests
     });
 
     enum Shade { Dark }
+
+    sealed class AnyVersion : IComparable<Version>
+    {
+        public int CompareTo(Version? other) => 0;
+    }
 
     abstract class Part
     {
