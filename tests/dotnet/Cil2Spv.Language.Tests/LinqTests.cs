@@ -156,11 +156,37 @@ public class LinqTests
     }
 
     [Fact]
+    public void TheEndsOfJoinsRunTheSelectorsThatLinqRuns()
+    {
+        int[] array = [5, 3, 8, 1];
+        Agree(i =>
+        {
+            int calls = 0;
+            IEnumerable<int> query = array.Select(v => v + ++calls % 1);
+            return Fold(
+                query.Concat(query).Count(), calls,
+                query.Concat(array).Concat(query).Contains(i % 9) ? 1 : 0, calls,
+                query.Append(3).Contains(i % 9) ? 1 : 0, calls,
+                query.Where(v => v > 2).Concat(query).ElementAtOrDefault(i % 9), calls,
+                query.Prepend(2).Skip(i % 7).FirstOrDefault(), calls,
+                query.Concat(query).Skip(3).Count(), calls);
+        });
+    }
+
+    [Fact]
+    public void SkipReadsAListByIndex() => Agree(i =>
+    {
+        List<int> list = [1, 2, 3];
+        foreach (int value in list.Skip(1)) list[0] += value + i;
+        return list[0];
+    });
+
+    [Fact]
     public void AListMayChangeUntilConcatReachesIt() => Agree(i =>
     {
         List<int> list = [1, 2];
         int sum = 0;
-        foreach (int value in Enumerable.Repeat(-1, 2).Concat(list))
+        foreach (int value in Enumerable.Repeat(-1, 2).Concat(list).Concat(list.Where(v => v > 1).Select(v => v + 1)))
         {
             sum += value < 0 ? list[0] += i : value;
         }

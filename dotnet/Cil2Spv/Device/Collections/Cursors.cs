@@ -8,20 +8,10 @@ internal delegate bool Next<T>(out T element);
 /// <summary>An enumerator that can move without working out its elements, so without running a selector.</summary>
 internal interface ILazyCursor<out T>
 {
-    /// <summary>Whether System.Linq's Skip would move in that way too.</summary>
-    bool CanSkip { get; }
-
     /// <summary>Moves to the next element. If there is none, it stays at the last.</summary>
     bool Pass();
 
     T Evaluate();
-}
-
-internal class Deferred<T>(Func<IEnumerator<T>> open) : IEnumerable<T>
-{
-    public IEnumerator<T> GetEnumerator() => open();
-
-    IEnumerator IEnumerable.GetEnumerator() => open();
 }
 
 /// <summary>Takes its elements from a function, and disposes of the enumerators that this reads as it ends.</summary>
@@ -64,13 +54,11 @@ internal class Cursor<T>(IDisposable? first, IDisposable? second, Next<T> next) 
     }
 }
 
-internal sealed class LazyCursor<T>(IDisposable? source, bool canSkip, Func<bool> pass, Func<T> evaluate)
+internal sealed class LazyCursor<T>(IDisposable? source, Func<bool> pass, Func<T> evaluate)
     : Cursor<T>(source, null, Join(pass, evaluate)), ILazyCursor<T>
 {
     private readonly Func<bool> pass = pass;
     private readonly Func<T> evaluate = evaluate;
-
-    public bool CanSkip => canSkip;
 
     public bool Pass() => GoOnIf(pass());
 
@@ -89,8 +77,6 @@ internal sealed class LazyReader<T>(IEnumerator<T> items, bool isEager = false) 
 {
     private T kept = default!;
 
-    public bool CanSkip => items is ILazyCursor<T> { CanSkip: true };
-
     public bool Pass()
     {
         if (!isEager && items is ILazyCursor<T> lazy)
@@ -106,24 +92,6 @@ internal sealed class LazyReader<T>(IEnumerator<T> items, bool isEager = false) 
     public T Evaluate() => !isEager && items is ILazyCursor<T> lazy ? lazy.Evaluate() : kept;
 
     public void Dispose() => items.Dispose();
-}
-
-/// <summary>Works out each element as it moves. A selector after it runs for none that Skip passes over.</summary>
-internal sealed class EagerCursor<T>(IDisposable? first, IDisposable? second, Next<T> next)
-    : Cursor<T>(first, second, next), ILazyCursor<T>
-{
-    private T kept = default!;
-
-    public bool CanSkip => true;
-
-    public bool Pass()
-    {
-        bool exists = MoveNext();
-        kept = exists ? Current : kept;
-        return exists;
-    }
-
-    public T Evaluate() => kept;
 }
 
 /// <summary>Starts with its first move, so that the list may change until then.</summary>

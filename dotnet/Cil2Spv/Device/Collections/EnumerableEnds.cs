@@ -2,7 +2,7 @@ namespace Cil2Spv.Device;
 
 /// <summary>
 /// The ends of System.Linq that pass over elements, and so run a step's function for only some. The others, such as
-/// Sum and First, run as the framework wrote them.
+/// Sum and Max, run as the framework wrote them.
 /// </summary>
 [Replaces("System.Linq.Enumerable")]
 internal static class EnumerableEnds
@@ -11,14 +11,24 @@ internal static class EnumerableEnds
     {
         ArgumentNullException.ThrowIfNull(source);
         long count = Shortcuts.CountCheaply(source);
-        if (count >= 0)
-        {
-            return count > 0;
-        }
-
-        using IEnumerator<T> items = source.GetEnumerator();
-        return items.MoveNext();
+        return count >= 0 ? count > 0 : source is Deferred<T> step ? step.TryGetFirst(out _) : HasElement(source);
     }
+
+    public static int Count<T>(IEnumerable<T> source) => source switch
+    {
+        null => throw new ArgumentNullException(nameof(source)),
+        Deferred<T> step => step.Count(),
+        ICollection<T> collection => collection.Count,
+        System.Collections.ICollection and IReadOnlyCollection<T> collection => collection.Count,
+        _ => Walks.Count(source),
+    };
+
+    public static bool Contains<T>(IEnumerable<T> source, T value) => source switch
+    {
+        Deferred<T> step => step.Contains(value),
+        ICollection<T> collection => collection.Contains(value),
+        _ => Walks.Contains(source, value),
+    };
 
     public static bool TryGetNonEnumeratedCount<T>(IEnumerable<T> source, out int count)
     {
@@ -29,52 +39,31 @@ internal static class EnumerableEnds
         return known >= 0;
     }
 
+    /// <summary>Serves First and FirstOrDefault.</summary>
+    public static T? TryGetFirstNonIterator<T>(IEnumerable<T> source, out bool found)
+    {
+        found = Shortcuts.TryGetFirst(source, out T element);
+        return element;
+    }
+
     /// <summary>Serves Last and LastOrDefault.</summary>
     public static T? TryGetLastNonIterator<T>(IEnumerable<T> source, out bool found)
     {
-        if (source is IList<T> list)
-        {
-            int count = list.Count;
-            found = count > 0;
-            return found ? list[count - 1] : default;
-        }
-
-        if (source is IFromTheEnd<T> { Applies: true } filtered)
-        {
-            found = filtered.TryGetLast(static _ => true, out T last);
-            return last;
-        }
-
-        using var items = new LazyReader<T>(source.GetEnumerator());
-        found = false;
-        while (items.Pass())
-        {
-            found = true;
-        }
-
-        return found ? items.Evaluate() : default;
+        found = Shortcuts.TryGetLast(source, out T element);
+        return element;
     }
 
     /// <summary>Serves ElementAt and ElementAtOrDefault.</summary>
     public static T? TryGetElementAtNonIterator<T>(IEnumerable<T> source, int index, out bool found)
     {
-        found = index >= 0;
-        if (!found)
-        {
-            return default;
-        }
+        T? element = default;
+        found = index >= 0 && Shortcuts.TryGetAt(source, index, out element);
+        return element;
+    }
 
-        if (source is IJumping<T> { CanJump: true } jumping)
-        {
-            return jumping.TryGetAt(index, out found);
-        }
-
-        using var items = new LazyReader<T>(source.GetEnumerator());
-        for (int left = index; found && left >= 0; left--)
-        {
-            found = items.Pass();
-        }
-
-        return found ? items.Evaluate() : default;
+    private static bool HasElement<T>(IEnumerable<T> source)
+    {
+        using IEnumerator<T> items = source.GetEnumerator();
+        return items.MoveNext();
     }
 }

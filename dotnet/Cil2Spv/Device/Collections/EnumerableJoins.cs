@@ -9,12 +9,19 @@ namespace Cil2Spv.Device;
 internal static class EnumerableJoins
 {
     public static IEnumerable<T> Concat<T>(IEnumerable<T> first, IEnumerable<T> second) =>
-        Join(first, second, canJump: true);
+        new Concatenated<T>(Join(first, second), first, second);
 
-    public static IEnumerable<T> Append<T>(IEnumerable<T> source, T element) =>
-        Join(source, Repeat(element, 1), canJump: false);
+    public static IEnumerable<T> Append<T>(IEnumerable<T> source, T element)
+    {
+        IEnumerable<T> added = Repeat(element, 1);
+        return new Extended<T>(Join(source, added), source, added, element, isPrepended: false);
+    }
 
-    public static IEnumerable<T> Prepend<T>(IEnumerable<T> source, T element) => Concat(Repeat(element, 1), source);
+    public static IEnumerable<T> Prepend<T>(IEnumerable<T> source, T element)
+    {
+        IEnumerable<T> added = Repeat(element, 1);
+        return new Extended<T>(Join(added, source), added, source, element, isPrepended: true);
+    }
 
     public static IEnumerable<T> DefaultIfEmpty<T>(IEnumerable<T> source, T defaultValue)
     {
@@ -23,9 +30,9 @@ internal static class EnumerableJoins
 
         IEnumerator<T> Open()
         {
-            IEnumerator<T> items = source.GetEnumerator();
+            IEnumerator<T> items = Start(source);
             bool isFirst = true;
-            return new EagerCursor<T>(items, null, (out T element) =>
+            return new Cursor<T>(items, null, (out T element) =>
             {
                 bool exists = items.MoveNext(), wasFirst = isFirst;
                 (element, isFirst) = (exists ? items.Current : defaultValue, false);
@@ -36,7 +43,11 @@ internal static class EnumerableJoins
 
     public static IEnumerable<TResult> SelectMany<T, TResult>(
         IEnumerable<T> source,
-        Func<T, IEnumerable<TResult>> selector) => SelectMany(source, selector, static (_, inner) => inner);
+        Func<T, IEnumerable<TResult>> selector)
+    {
+        IEnumerable<TResult> elements = SelectMany(source, selector, static (_, inner) => inner);
+        return new Flattened<T, TResult>(elements.GetEnumerator, source, selector);
+    }
 
     public static IEnumerable<TResult> SelectMany<T, TInner, TResult>(
         IEnumerable<T> source,
@@ -48,7 +59,7 @@ internal static class EnumerableJoins
         ArgumentNullException.ThrowIfNull(source);
         return new Deferred<TResult>(() =>
         {
-            IEnumerator<T> items = source.GetEnumerator();
+            IEnumerator<T> items = Start(source);
             var inner = new InnerReader<TInner>();
             T outer = default!;
             return new Cursor<TResult>(items, inner, (out TResult result) =>
@@ -97,8 +108,8 @@ internal static class EnumerableJoins
         ArgumentNullException.ThrowIfNull(resultSelector);
         return new Deferred<TResult>(() =>
         {
-            IEnumerator<TFirst> lefts = first.GetEnumerator();
-            IEnumerator<TSecond> rights = second.GetEnumerator();
+            IEnumerator<TFirst> lefts = Start(first);
+            IEnumerator<TSecond> rights = Start(second);
             return new Cursor<TResult>(lefts, rights, (out TResult result) =>
             {
                 bool exists = lefts.MoveNext() && rights.MoveNext();
@@ -108,19 +119,19 @@ internal static class EnumerableJoins
         });
     }
 
-    private static Joined<T> Join<T>(IEnumerable<T> first, IEnumerable<T> second, bool canJump)
+    private static Func<IEnumerator<T>> Join<T>(IEnumerable<T> first, IEnumerable<T> second)
     {
         ArgumentNullException.ThrowIfNull(first);
         ArgumentNullException.ThrowIfNull(second);
-        return new Joined<T>(Open, first, second, canJump);
+        return Open;
 
         // The second is opened with the first, so that nothing is allocated in the loop.
         IEnumerator<T> Open()
         {
-            IEnumerator<T> early = first.GetEnumerator();
-            IEnumerator<T> late = second is List<T> list ? new LateListCursor<T>(list) : second.GetEnumerator();
+            IEnumerator<T> early = Start(first);
+            IEnumerator<T> late = Start(second);
             bool isEarly = true;
-            return new EagerCursor<T>(early, late, (out T element) =>
+            return new Cursor<T>(early, late, (out T element) =>
             {
                 element = default!;
                 isEarly = isEarly && Read(early, out element);

@@ -7,6 +7,8 @@ namespace Cil2Spv.Device;
 [Replaces("System.Linq.Enumerable")]
 internal static class EnumerableStandIns
 {
+    private const long Endless = long.MaxValue / 2;
+
     public static IEnumerable<int> Range(int start, int count)
     {
         ArgumentOutOfRangeException.ThrowIfNegative(count);
@@ -55,9 +57,8 @@ internal static class EnumerableStandIns
 
         IEnumerator<TResult> Open()
         {
-            var items = new LazyReader<T>(source.GetEnumerator());
-            bool canSkip = source is IList<T> || items.CanSkip;
-            return new LazyCursor<TResult>(items, canSkip, items.Pass, () => selector(items.Evaluate()));
+            var items = new LazyReader<T>(Start(source));
+            return new LazyCursor<TResult>(items, items.Pass, () => selector(items.Evaluate()));
         }
     }
 
@@ -79,7 +80,7 @@ internal static class EnumerableStandIns
     public static IEnumerable<(int Index, T Item)> Index<T>(IEnumerable<T> source) =>
         Select(source, static (element, index) => (index, element));
 
-    public static IEnumerable<T> Skip<T>(IEnumerable<T> source, int count) => Slice(source, count, long.MaxValue);
+    public static IEnumerable<T> Skip<T>(IEnumerable<T> source, int count) => Slice(source, count, Endless);
 
     public static IEnumerable<T> SkipWhile<T>(IEnumerable<T> source, Func<T, bool> predicate)
     {
@@ -117,6 +118,10 @@ internal static class EnumerableStandIns
         });
     }
 
+    /// <summary>Opens a step's source, which System.Linq does only with the step's first move.</summary>
+    internal static IEnumerator<T> Start<T>(IEnumerable<T> source) =>
+        source is List<T> list ? new LateListCursor<T>(list) : source.GetEnumerator();
+
     internal static bool Read<T>(IEnumerator<T> items, out T element)
     {
         bool exists = items.MoveNext();
@@ -124,38 +129,44 @@ internal static class EnumerableStandIns
         return exists;
     }
 
-    private static Counted<T> Generate<T>(int count, Func<int, T> elementAt)
+    private static Generated<T> Generate<T>(int count, Func<int, T> elementAt)
     {
-        return new Counted<T>(Open, () => count);
+        return new Generated<T>(Open, count, elementAt);
 
         IEnumerator<T> Open()
         {
             int done = 0;
-            return new LazyCursor<T>(null, canSkip: true, () => done < count && ++done > 0, () => elementAt(done - 1));
+            return new LazyCursor<T>(null, () => done < count && ++done > 0, () => elementAt(done - 1));
         }
     }
 
-    private static Counted<T> Slice<T>(IEnumerable<T> source, int start, long end)
+    private static Sliced<T> Slice<T>(IEnumerable<T> source, long start, long end)
     {
         ArgumentNullException.ThrowIfNull(source);
-        return new Counted<T>(Open, Count);
-
-        long Count()
+        start = Math.Max(start, 0);
+        if (source is Sliced<T> outer)
         {
-            long whole = source is IList<T> or ICounted ? Shortcuts.CountCheaply(source) : -1;
-            return end <= 0 ? 0 : whole < 0 ? -1 : Math.Max(Math.Min(whole, end) - Math.Max(start, 0), 0);
+            (source, start, end) = (outer.Source, outer.Start + start, Math.Min(outer.Start + end, outer.End));
         }
+
+        return Window(source, start, end);
+    }
+
+    private static Sliced<T> Window<T>(IEnumerable<T> source, long start, long end)
+    {
+        return new Sliced<T>(Open, source, start, end);
 
         IEnumerator<T> Open()
         {
-            IEnumerator<T> inner = source.GetEnumerator();
-            var items = new LazyReader<T>(inner, isEager: inner is not ILazyCursor<T> { CanSkip: true });
-            long done = 0;
-            return new LazyCursor<T>(items, canSkip: true, Pass, items.Evaluate);
+            bool isIndexed = Shortcuts.IsIndexed(source);
+            bool isLazy = Shortcuts.LeadsSelectors(source) || (start == 0 && end == Endless);
+            var items = new LazyReader<T>(source.GetEnumerator(), isEager: !isLazy);
+            long done = isIndexed ? start : 0;
+            return new LazyCursor<T>(items, Pass, Evaluate);
 
             bool Pass()
             {
-                while (done < end && items.Pass())
+                while (done < end && start < end && (isIndexed ? done < Shortcuts.CountCheaply(source) : items.Pass()))
                 {
                     if (done++ >= start)
                     {
@@ -165,6 +176,10 @@ internal static class EnumerableStandIns
 
                 return false;
             }
+
+            T Evaluate() => !isIndexed
+                ? items.Evaluate()
+                : Shortcuts.TryGetAt(source, done - 1, out T element) ? element : default!;
         }
     }
 
@@ -173,7 +188,7 @@ internal static class EnumerableStandIns
         ArgumentNullException.ThrowIfNull(source);
         return new Deferred<TResult>(() =>
         {
-            IEnumerator<T> items = source.GetEnumerator();
+            IEnumerator<T> items = Start(source);
             return new Cursor<TResult>(items, null, open(items));
         });
     }

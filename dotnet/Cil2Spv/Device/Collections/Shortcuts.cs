@@ -1,142 +1,132 @@
-// What System.Linq can find out about a sequence without enumerating it. A kernel takes the same shortcuts, since they
-// show when a step's function throws or has an effect.
+using System.Collections;
+
+// What System.Linq finds out about a sequence without working out every element. A kernel takes the same shortcuts,
+// since they show when a step's function throws or has an effect.
 namespace Cil2Spv.Device;
 
-internal interface ICounted
+/// <summary>A step of a query. Its ends enumerate it, unless a subclass knows a shorter way.</summary>
+internal class Deferred<T>(Func<IEnumerator<T>> open) : IEnumerable<T>
 {
     /// <summary>Negative if it would take enumerating.</summary>
-    long CheapCount { get; }
+    public virtual long CheapCount => -1;
+
+    /// <summary>Whether Skip and Take read it by index.</summary>
+    public virtual bool IsIndexed => false;
+
+    /// <summary>Whether a selector after it leaves Skip, Take and the search for one element to it.</summary>
+    public virtual bool LeadsSelectors => false;
+
+    /// <summary>Whether System.Linq has an empty array in its place, which Concat drops.</summary>
+    public virtual bool IsEmptyArray => false;
+
+    /// <summary>Whether System.Linq has an array or a List in its place, as the step adds nothing.</summary>
+    public virtual bool IsPlain => false;
+
+    public virtual bool EndsInSelector => false;
+
+    /// <summary>Whether it filters an array or a List, which Last searches backwards. Selectors may follow.</summary>
+    public virtual bool StartsFromTheEnd => false;
+
+    public IEnumerator<T> GetEnumerator() => open();
+
+    IEnumerator IEnumerable.GetEnumerator() => open();
+
+    public virtual int Count() => Walks.Count(this);
+
+    public virtual bool Contains(T value) => Walks.Contains(this, value);
+
+    public virtual bool TryGetFirst(out T element) => TryGetAt(0, out element);
+
+    public virtual bool TryGetLast(out T element) => Walks.TryGetLast(this, out element);
+
+    public virtual bool TryGetAt(long index, out T element) => Walks.TryGetAt(this, index, out element);
 }
 
-/// <summary>Joins, and filters of an array or a list, with selectors after them, are searched from the end.</summary>
-internal interface IFromTheEnd<T>
-{
-    bool Applies { get; }
-
-    bool TryGetLast(Func<T, bool> alsoHolds, out T last);
-}
-
-/// <summary>A sequence that asks its sources for an element by its index.</summary>
-internal interface IJumping<T>
-{
-    bool CanJump { get; }
-
-    T? TryGetAt(int index, out bool found);
-}
-
+/// <summary>The members of <see cref="Deferred{T}"/>, for any sequence.</summary>
 internal static class Shortcuts
 {
     public static long CountCheaply<T>(IEnumerable<T> source) =>
-        source is ICounted counted ? counted.CheapCount : source is ICollection<T> collection ? collection.Count : -1;
-}
+        source is Deferred<T> step ? (step.IsEmptyArray ? 0 : step.CheapCount)
+        : source is ICollection<T> collection ? collection.Count
+        : -1;
 
-/// <summary>Takes its count from a function.</summary>
-internal sealed class Counted<T>(Func<IEnumerator<T>> open, Func<long> count) : Deferred<T>(open), ICounted
-{
-    public long CheapCount => count();
-}
+    public static bool IsIndexed<T>(IEnumerable<T> source) =>
+        source is Deferred<T> step ? step.IsIndexed : source is IList<T>;
 
-internal sealed class Filtered<T>(Func<IEnumerator<T>> open, IEnumerable<T> source, Func<T, bool> predicate)
-    : Deferred<T>(open), IFromTheEnd<T>
-{
-    public bool Applies => source is T[] or List<T> || (source is Filtered<T> && ((IFromTheEnd<T>)source).Applies);
+    public static bool LeadsSelectors<T>(IEnumerable<T> source) =>
+        source is Deferred<T> step ? step.LeadsSelectors : source is IList<T>;
 
-    public bool TryGetLast(Func<T, bool> alsoHolds, out T last)
+    public static bool IsEmptyArray<T>(IEnumerable<T> source) =>
+        source is Deferred<T> step ? step.IsEmptyArray : source is T[] { Length: 0 };
+
+    public static bool IsPlain<T>(IEnumerable<T> source) =>
+        source is Deferred<T> step ? step.IsPlain : source is T[] or List<T>;
+
+    public static bool TryGetFirst<T>(IEnumerable<T> source, out T element) =>
+        source is Deferred<T> step ? step.TryGetFirst(out element) : TryGetAt(source, 0, out element);
+
+    public static bool TryGetLast<T>(IEnumerable<T> source, out T element) => source switch
     {
-        if (source is IFromTheEnd<T> earlier)
-        {
-            Func<T, bool> holds = predicate; // capturing this object would keep it from dissolving
-            return earlier.TryGetLast(element => holds(element) && alsoHolds(element), out last);
-        }
+        Deferred<T> step => step.TryGetLast(out element),
+        IList<T> list => TryIndex(list, list.Count - 1, out element),
+        _ => Walks.TryGetLast(source, out element),
+    };
 
-        for (int index = ((IList<T>)source).Count - 1; index >= 0; index--)
-        {
-            last = ((IList<T>)source)[index];
-            if (predicate(last) && alsoHolds(last))
-            {
-                return true;
-            }
-        }
-
-        last = default!;
-        return false;
-    }
-}
-
-internal sealed class Selected<T, TResult>(
-    Func<IEnumerator<TResult>> open,
-    IEnumerable<T> source,
-    Func<T, TResult> selector) : Deferred<TResult>(open), ICounted, IFromTheEnd<TResult>, IJumping<TResult>
-{
-    public long CheapCount => source is IList<T> or ICounted ? Shortcuts.CountCheaply(source) : -1;
-
-    public bool Applies => source is IFromTheEnd<T> { Applies: true };
-
-    public bool CanJump => source is IJumping<T> { CanJump: true };
-
-    public TResult? TryGetAt(int index, out bool found)
+    public static bool TryGetAt<T>(IEnumerable<T> source, long index, out T element) => source switch
     {
-        T? element = ((IJumping<T>)source).TryGetAt(index, out found);
-        return found ? selector(element!) : default;
-    }
+        Deferred<T> step => step.TryGetAt(index, out element),
+        IList<T> list => TryIndex(list, index, out element),
+        _ => Walks.TryGetAt(source, index, out element),
+    };
 
-    // No filter after a selector applies, so there is nothing else to test.
-    public bool TryGetLast(Func<TResult, bool> alsoHolds, out TResult last)
+    private static bool TryIndex<T>(IList<T> list, long index, out T element)
     {
-        bool exists = ((IFromTheEnd<T>)source).TryGetLast(static _ => true, out T element);
-        last = exists ? selector(element) : default!;
+        bool exists = index >= 0 && index < list.Count;
+        element = exists ? list[(int)index] : default!;
         return exists;
     }
 }
 
-internal sealed class Joined<T>(Func<IEnumerator<T>> open, IEnumerable<T> first, IEnumerable<T> second, bool canJump)
-    : Deferred<T>(open), ICounted, IFromTheEnd<T>, IJumping<T>
+/// <summary>The ends that enumerate. Those that want one element run a last selector only for that.</summary>
+internal static class Walks
 {
-    public long CheapCount =>
-        (Shortcuts.CountCheaply(first), Shortcuts.CountCheaply(second)) is ( >= 0 and var early, >= 0 and var late)
-            ? early + late
-            : -1;
-
-    public bool Applies => true;
-
-    public bool CanJump => canJump && Shortcuts.CountCheaply(first) >= 0;
-
-    public bool TryGetLast(Func<T, bool> alsoHolds, out T last)
+    public static int Count<T>(IEnumerable<T> source)
     {
-        last = EnumerableEnds.TryGetLastNonIterator(second, out bool found)!;
-        last = found ? last : EnumerableEnds.TryGetLastNonIterator(first, out found)!;
+        using IEnumerator<T> items = source.GetEnumerator();
+        int count = 0;
+        while (items.MoveNext())
+        {
+            count = checked(count + 1);
+        }
+
+        return count;
+    }
+
+    public static bool Contains<T>(IEnumerable<T> source, T value) => Enumerable.Contains(source, value, null);
+
+    public static bool TryGetLast<T>(IEnumerable<T> source, out T element)
+    {
+        using var items = new LazyReader<T>(source.GetEnumerator());
+        bool found = false;
+        while (items.Pass())
+        {
+            found = true;
+        }
+
+        element = found ? items.Evaluate() : default!;
         return found;
     }
 
-    public T? TryGetAt(int index, out bool found)
+    public static bool TryGetAt<T>(IEnumerable<T> source, long index, out T element)
     {
-        long early = Shortcuts.CountCheaply(first);
-        return index < early
-            ? EnumerableEnds.TryGetElementAtNonIterator(first, index, out found)
-            : EnumerableEnds.TryGetElementAtNonIterator(second, (int)(index - early), out found);
-    }
-}
+        using var items = new LazyReader<T>(source.GetEnumerator());
+        bool found = true;
+        for (long left = index; found && left >= 0; left--)
+        {
+            found = items.Pass();
+        }
 
-internal sealed class Defaulted<T>(Func<IEnumerator<T>> open, IEnumerable<T> source, T fallback)
-    : Deferred<T>(open), ICounted, IFromTheEnd<T>, IJumping<T>
-{
-    public long CheapCount => Shortcuts.CountCheaply(source) is var count and not 0 ? count : 1;
-
-    public bool Applies => true;
-
-    public bool CanJump => true;
-
-    public bool TryGetLast(Func<T, bool> alsoHolds, out T last)
-    {
-        last = EnumerableEnds.TryGetLastNonIterator(source, out bool found)!;
-        last = found ? last : fallback;
-        return true;
-    }
-
-    public T? TryGetAt(int index, out bool found)
-    {
-        T? element = EnumerableEnds.TryGetElementAtNonIterator(source, index, out bool exists);
-        found = exists || index == 0;
-        return exists ? element : found ? fallback : default;
+        element = found ? items.Evaluate() : default!;
+        return found;
     }
 }
