@@ -113,15 +113,24 @@ static IrValue *has_id_in(IrBuilder *builder, IrValue *object, int64_t first, in
     return ir_emit_immediate(builder, IR_ULT, distance, count);
 }
 
-static IrValue *test_hosted(CilHost *host, IrBuilder *builder, IrValue *call, CilTagSet tags) {
+static bool may_be_hosted_type(const CilHost *host, IrValue *object, CilOrigins origins) {
+    CilType *type = cil_core_type(host->importer->program, "System.RuntimeType");
+    VEC_EACH (path, origins.paths)
+        if (cil_is_instance(type, host->paths.items[*path].type)) return true;
+    CilType *declared = cil_declared_type(host, object);
+    return origins.is_numbered && (!declared || cil_is_instance(type, declared));
+}
+
+static IrValue *test_hosted(CilHost *host, IrBuilder *builder, IrValue *call, CilOrigins origins) {
     CilImporter *importer = host->importer;
     const CilCallee *test = cil_callee_of(call);
-    if (cil_is_instance(test->type, cil_core_type(importer->program, "System.Type"))) {
+    if (cil_is_instance(test->type, cil_core_type(importer->program, "System.Type")) &&
+        may_be_hosted_type(host, ir_operand(call, 0), origins)) {
         CilProblem problem = {DIAGNOSTIC_NEEDS_RUNTIME, CIL_HOSTED_TYPE_PROBLEM};
         return ir_emit_call(builder, cil_declare_refusal(importer, problem, IR_BOOL, true)->function, NULL);
     }
-    cil_add_tested_tags(host, &tags, test);
-    IrValue *is_known = answer_by_tags(host, builder, call, tags);
+    cil_add_tested_tags(host, &origins.tags, test);
+    IrValue *is_known = answer_by_tags(host, builder, call, origins.tags);
     if (!cil_is_instance(cil_core_type(importer->program, "System.Array"), test->type)) return is_known;
     IrValue *is_other_array =
         has_id_in(builder, ir_operand(call, 0), C2S_FIRST_ARRAY_ID, C2S_FIRST_ENUM_ID - C2S_FIRST_ARRAY_ID);
@@ -142,7 +151,7 @@ static IrValue *answer(CilHost *host, IrValue *call, CilOrigins origins) {
     bool may_be_hosted = origins.is_numbered || origins.paths.count;
     switch (question->kind) {
     case CALLEE_IS_INSTANCE:
-        return may_be_hosted ? test_hosted(host, &builder, call, origins.tags)
+        return may_be_hosted ? test_hosted(host, &builder, call, origins)
                              : answer_by_tags(host, &builder, call, origins.tags);
     // A store of a reference into the host's array is reported as such.
     case CALLEE_ACCEPTS: return answer_by_tags(host, &builder, call, origins.tags);

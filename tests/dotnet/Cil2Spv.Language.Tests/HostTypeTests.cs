@@ -103,6 +103,15 @@ public class HostTypeTests
     }
 
     [Fact]
+    public void GenericCodeMayTestForATypeWhereNoneCanBe()
+    {
+        Node[] nodes = Nodes();
+        Agree(i => IsType(nodes[i]) ? -1 : i);
+
+        static bool IsType<T>(T value) => value is Type;
+    }
+
+    [Fact]
     public void ATypeThatOneTestNamesPassesAnother()
     {
         object[] items = [new Version(1, 2), "text", 3];
